@@ -1,0 +1,1 @@
+"""Text to score: folding, tokens, Viterbi, centroids, and the model file."""

@@ -1,0 +1,3 @@
+from smsift.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""One module per command, each with an `Options` class and a `run` function."""

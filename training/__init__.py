@@ -1,0 +1,1 @@
+"""Corpora to model: readers, fitting, evaluation, and the retraining job."""

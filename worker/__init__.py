@@ -1,0 +1,1 @@
+"""Kafka to Kafka: records, policy, the transaction loop, hot swap, and metrics."""
