@@ -1,0 +1,1 @@
+"""Readers for labelled files, in the shapes that people have them."""
