@@ -5,10 +5,10 @@ import uuid
 from pathlib import Path
 
 import pytest
-
-from smsift.kafka.settings import KafkaSettings
 from support.cluster import KAFKA_VERSION, KafkaUnavailable, QuickCluster, kafka_jars
 from support.kafka import delete_topics
+
+from smsift.kafka.settings import KafkaSettings
 
 CORPORA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -114,7 +114,7 @@ def flags(settings):
 
 
 class Worker:
-    """`smsift worker` in a process of its own. As a context manager, it is killed on the way out."""
+    """`smsift worker` in a process of its own. Leaving its `with` block kills it."""
 
     def __init__(self, settings, *arguments, env=None, program=("-m", "smsift")):
         self._output = tempfile.NamedTemporaryFile(prefix="smsift-worker-")  # noqa: SIM115
