@@ -1,9 +1,24 @@
 import os
+import runpy
+from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+
+class BuildKernels(build_ext):
+    """Compile the extensions, and jieba's dictionary into a file beside the segmenter."""
+
+    def run(self):
+        super().run()
+        compiler = runpy.run_path("src/smsift/kernels/segmenter_build.py")
+        segmenter = Path(self.get_ext_fullpath("smsift.kernels.segmenter"))
+        compiler["compile_dictionary"](segmenter.with_name("segmenter.dict"))
+
 
 setup(
+    cmdclass={"build_ext": BuildKernels},
     ext_modules=cythonize(
         Extension("*", ["src/smsift/*/*.pyx"], extra_compile_args=["-O3", "-g0"]),
         build_dir="build",
