@@ -1,0 +1,59 @@
+"""A producer that writes one transaction to one topic."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from confluent_kafka import KafkaError, KafkaException, Producer
+
+from smsift.errors import SmsiftError
+from smsift.kafka import clients
+from smsift.kafka.settings import KafkaSettings
+
+TRANSACTION_SECONDS = 120
+_FENCING = (
+    KafkaError._FENCED,
+    KafkaError.PRODUCER_FENCED,
+    KafkaError.INVALID_PRODUCER_EPOCH,
+    KafkaError.INVALID_TXN_STATE,
+)
+
+
+class FencedError(SmsiftError):
+    """Another process began to write the same topic, and this one's writes were undone."""
+
+
+@contextmanager
+def sole_writer(settings: KafkaSettings, topic: str) -> Iterator[Producer]:
+    """Commit what the block produces, or nothing.
+
+    All writers of a topic share one transactional id. Starting aborts whatever an earlier writer,
+    alive or killed, left open, and bars it from committing. So what the block reads of the topic
+    is still true at its commit.
+    """
+    producer = clients.producer(
+        settings,
+        transactional_id=f"smsift-{topic}",
+        transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
+        compression_type="lz4",
+    )
+    try:
+        producer.list_topics(topic, timeout=clients.REQUEST_SECONDS)
+        producer.init_transactions(2 * clients.REQUEST_SECONDS)
+        producer.begin_transaction()
+        try:
+            yield producer
+            producer.commit_transaction(TRANSACTION_SECONDS)
+        except BaseException as error:
+            # Aborting after being fenced could raise the epoch and fence the newer writer.
+            if not _is_fencing(error):
+                with suppress(KafkaException):
+                    producer.abort_transaction(clients.REQUEST_SECONDS)
+            raise
+    except KafkaException as error:
+        if _is_fencing(error):
+            raise FencedError(f"another process is writing topic {topic}; try again") from None
+        raise SmsiftError(f"topic {topic} cannot be written: {clients.describe(error)}") from None
+
+
+def _is_fencing(error: BaseException) -> bool:
+    return isinstance(error, KafkaException) and error.args[0].code() in _FENCING
