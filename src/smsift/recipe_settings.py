@@ -1,0 +1,28 @@
+"""The options that `train` and `evaluate --folds` share."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from smsift.errors import InputError
+from smsift.settings import flag, setting
+
+if TYPE_CHECKING:
+    from smsift.training.recipe import Recipe
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecipeSettings:
+    method: Literal["combined", "hmm", "de"] = flag("combined", "what to train")
+    preset: Literal["default", "paper"] = flag("default", "paper: the method as it was published")
+    seed: int = setting(0, "the same data and seed give the same model")
+    max_fpr: float = setting(0.001, "share of ham that may be held; 0.001 is 0.1%")
+    encoding: str = flag("utf-8", "encoding of the labelled files")
+
+    def recipe(self) -> "Recipe":
+        from smsift.training.recipe import Recipe
+
+        if not 0 < self.max_fpr < 1:
+            raise InputError("max-fpr is a share between 0 and 1, such as 0.001 for 0.1%")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"seed must be from 0 to {2**32 - 1}")
+        return Recipe(method=self.method, preset=self.preset, seed=self.seed, max_fpr=self.max_fpr)
