@@ -62,7 +62,7 @@ def breed(
     a + F (b - c) with probability CR, and one random gene always is.
     """
     cdef Py_ssize_t i, j, size = population.shape[0], genes = population.shape[1]
-    shapes = [np.shape(each) for each in (donors, controls, seeds, trials)]
+    shapes = [np.shape(donors), np.shape(controls), np.shape(seeds), np.shape(trials)]
     if not size * genes or shapes != [(size, 3), (size, 2), (size,), (size, genes)]:
         raise ValueError("every individual needs three donors, two controls, a seed and a trial")
     if np.min(donors) < 0 or np.max(donors) >= size:
