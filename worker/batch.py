@@ -1,0 +1,28 @@
+"""Records as the model and the policy see them."""
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Batch(NamedTuple):
+    """Record r has texts[ends[r - 1]:ends[r]]: none if it is unscored or unreadable."""
+
+    texts: Sequence[str | bytes]
+    ends: "array[int]"
+    senders: list[list[str | None]] | None = None
+    tenants: list[str | None] | None = None
+    causes: dict[int, str] = {}
+
+    @classmethod
+    def of_texts(
+        cls, texts: Sequence[str | bytes], sender: str | None = None, tenant: str | None = None
+    ) -> "Batch":
+        """Make each text a record, all from one sender and tenant."""
+        count = len(texts)
+        return cls(
+            texts,
+            array("q", range(1, count + 1)),
+            [[sender]] * count if sender else None,
+            [tenant] * count if tenant else None,
+        )

@@ -1,0 +1,68 @@
+"""Why a record cannot be read: the names in dead letters and metrics, and what each means."""
+
+import codecs
+
+import msgspec
+
+CAUSES = {
+    "null_value": "the value is null",
+    "empty_value": "the value is empty",
+    "schema_registry": "the value is in Schema Registry framing, which is not read yet",
+    "invalid_json": "the value is not JSON; for bare text, set value-format to plain",
+    "invalid_utf8": "the text is not UTF-8",
+    "lone_surrogate": "the JSON escapes half of a surrogate pair",
+    "nested_too_deeply": "the JSON is nested too deeply",
+    "no_text_field": "the record has no text where text-field points",
+    "text_not_string": "the text field holds something other than a string",
+    "text_too_long": "a text is over the size limit",
+    "invalid_variables": "the template variables are not a JSON object or list",
+    "invalid_payload": "the payload does not fit its declared encoding",
+    "unknown_data_coding": "the payload's data_coding is missing or not supported",
+    "unreadable_headers": "a header's key is not UTF-8",
+}
+
+# A magic byte, then a 4-byte schema id or a 16-byte GUID.
+_FRAME_SIZES = {0: 5, 1: 17}
+
+
+class Unreadable(Exception):
+    """A record cannot be read. `cause` is a key of CAUSES."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+def is_framed(value: bytes) -> bool:
+    """Tell whether a value starts as Schema Registry's serializers start theirs."""
+    return bool(value) and value[0] in _FRAME_SIZES and len(value) >= _FRAME_SIZES[value[0]]
+
+
+def json_cause(value: bytes, error: Exception) -> str:
+    """Name the reason for which msgspec refused a value."""
+    if not value:
+        return "empty_value"
+    if is_framed(value):
+        return "schema_registry"
+    if isinstance(error, RecursionError):
+        return "nested_too_deeply"
+    try:
+        codecs.utf_8_decode(value, "strict", True)
+    except UnicodeDecodeError:
+        return "invalid_utf8"
+    if isinstance(error, msgspec.ValidationError):
+        return "no_text_field"
+    return "lone_surrogate" if _has_lone_surrogate(value) else "invalid_json"
+
+
+def _has_lone_surrogate(value: bytes) -> bool:
+    # The standard parser accepts what msgspec refuses here, and encoding then finds it.
+    import json
+
+    try:
+        json.dumps(json.loads(value), ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        return True
+    except (ValueError, RecursionError):
+        pass
+    return False

@@ -1,0 +1,149 @@
+"""Paths into a record: `Body`, `message.text`, `messages[].text`, `@key`, `@header:NAME`."""
+
+import operator
+import re
+
+from smsift.errors import InputError
+from smsift.worker.causes import Unreadable
+
+MISSING = object()
+
+cdef object EVERY_ITEM = slice(None)
+cdef str KEY = "@key"
+cdef str HEADER = "@header:"
+
+# A header key that is not UTF-8 makes the client return a result with an error set. Python's own
+# call turns that into SystemError; Cython's direct call would let the error stand.
+cdef object headers_of = operator.methodcaller("headers")
+
+_NAME = r"(?:[^.\[\]\\]|\\.)+"
+_INDEX = r"\[\d{0,9}\]"
+_PATH = re.compile(rf"(?:{_NAME}|{_INDEX})(?:\.{_NAME}|{_INDEX})*")
+_STEP = re.compile(rf"({_NAME})|({_INDEX})")
+
+
+cdef class FieldPath:
+    """A path through JSON objects and lists."""
+
+    def __init__(self, str path, str setting):
+        if not _PATH.fullmatch(path):
+            raise InputError(
+                f"{setting}: {path!r} is not a path; write one like message.text or messages[].text"
+            )
+        self.steps = tuple([_step(name, index) for name, index in _STEP.findall(path)])
+        self._fans_out = EVERY_ITEM in self.steps
+
+    cdef list find(self, document):
+        """Return one value for each list item passed through, MISSING where there is none."""
+        cdef list found, inner
+        if not self._fans_out:
+            for step in self.steps:
+                document = _child(document, step)
+            return [document]
+        found = [document]
+        for step in self.steps:
+            inner = []
+            for parent in found:
+                if step is not EVERY_ITEM:
+                    inner.append(_child(parent, step))
+                elif type(parent) is list:
+                    inner.extend(parent)
+                else:
+                    inner.append(MISSING)
+            found = inner
+        return found
+
+
+cdef object _step(str name, str index):
+    if name:
+        return re.sub(r"\\(.)", r"\1", name)
+    return EVERY_ITEM if index == "[]" else int(index.strip("[]"))
+
+
+cdef inline object _child(parent, step):
+    if type(parent) is dict:
+        return (<dict>parent).get(step, MISSING)
+    if type(parent) is list and type(step) is int and step < len(<list>parent):
+        return (<list>parent)[step]
+    return MISSING
+
+
+cdef class Condition:
+    """`PATH`, which holds if the field is filled in, or `PATH=VALUE`."""
+
+    def __init__(self, str condition, str setting):
+        path, equals, expected = condition.partition("=")
+        self.path = FieldPath(path.strip(), setting)
+        self._expected = expected.strip() if equals else None
+
+    cdef bint holds(self, document) except -1:
+        for value in self.path.find(document):
+            if self._expected is None:
+                if value is not MISSING and value:
+                    return True
+            elif type(value) is bool:
+                if self._expected == str(value).lower():
+                    return True
+            elif _as_label(value) == self._expected:
+                return True
+        return False
+
+
+cdef class Label:
+    """The sender or the tenant: the first of several sources that has a value."""
+
+    def __init__(self, sources, str setting):
+        self._sources = [
+            source if source == KEY or source.startswith(HEADER) else FieldPath(source, setting)
+            for source in sources
+        ]
+        self.paths = [source for source in self._sources if type(source) is FieldPath]
+
+    cdef list find(self, message, document):
+        """Return a str for each list item passed through, None where an item has no value."""
+        cdef list found = None
+        cdef list values
+        cdef Py_ssize_t i
+        for source in self._sources:
+            if type(source) is FieldPath:
+                values = (<FieldPath>source).find(document)
+            elif source == KEY:
+                values = [message.key()]
+            else:
+                values = [_header(message, (<str>source).removeprefix(HEADER))]
+            for i in range(len(values)):
+                values[i] = _as_label(values[i])
+            found = values if found is None else _fill_gaps(found, values)
+            if found and None not in found:
+                break
+        return found or [None]
+
+
+cdef list _fill_gaps(list found, list fallback):
+    if not any(found):
+        return fallback
+    if len(fallback) == 1:
+        fallback = fallback * len(found)
+    if len(fallback) != len(found):
+        return found
+    return [first or second for first, second in zip(found, fallback)]
+
+
+cdef object _as_label(value):
+    if type(value) is str:
+        return value or None
+    if type(value) is bytes:
+        return (<bytes>value).decode("utf-8", "replace") or None
+    return str(value) if type(value) is int else None
+
+
+cdef object _header(message, str name):
+    try:
+        headers = headers_of(message)
+    except (SystemError, UnicodeDecodeError):
+        raise Unreadable("unreadable_headers") from None
+    # Keys may repeat, and Kafka's convention is that the last one counts.
+    for key, value in reversed(headers or ()):
+        if key == name:
+            return value
+    return None
