@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,9 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that cannot show a message's script must not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
@@ -45,6 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if error.filename is None:
             return _report(str(error), SmsiftError.exit_code)
         return _report(f"{error.filename}: {error.strerror}", InputError.exit_code)
+    except MemoryError:
+        return _report("out of memory", SmsiftError.exit_code)
     except KeyboardInterrupt:
         return 130
 
@@ -56,7 +62,7 @@ def _dispatch(arguments: list[str]) -> int:
 
         print("smsift", version("smsift"))
         return 0
-    if name in (None, "-h", "--help"):
+    if name in (None, "-h", "--help", "help"):
         print("usage: smsift COMMAND [--help]\n")
         print(*(f"  {command:<11}{job}" for command, job in COMMANDS.items()), sep="\n")
         return 0 if name else InputError.exit_code
@@ -77,5 +83,5 @@ def _setting_names() -> set[str]:
 
 
 def _report(message: str, code: int) -> int:
-    print(f"smsift: {message}", file=sys.stderr)
+    print("smsift:", *message.splitlines(), file=sys.stderr)
     return code

@@ -3,20 +3,16 @@
 import argparse
 import dataclasses
 import os
-import types
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NoReturn, TypeVar, get_args, get_origin
 
-import msgspec
-
 from smsift.errors import InputError
+from smsift.setting_sources import ENVIRONMENT_PREFIX, Entry, from_environment, from_file
+from smsift.setting_values import convert, without_none
 
 Options = TypeVar("Options")
-
-ENVIRONMENT_PREFIX = "SMSIFT_"
-# SMSIFT_TEST_* belong to the test suite. Kubernetes injects the rest for a Service named smsift.
-FOREIGN_VARIABLES = ("test_", "service_host", "service_port", "port_")
 
 
 def setting(default: Any, help: str) -> Any:
@@ -53,26 +49,75 @@ def resolve(
 ) -> Options:
     """Build `options`. One file serves every command, so other commands' settings are allowed."""
     fields = {field.name: field for field in dataclasses.fields(options)}  # type: ignore[arg-type]
-    flags = vars(_parser(options, fields.values(), program).parse_intermixed_args(arguments))
-    config = flags.pop("config", None) or os.environ.get(f"{ENVIRONMENT_PREFIX}CONFIG")
+    parsed, unknown = _parser(options, fields.values(), program).parse_known_intermixed_args(
+        _protected(arguments)
+    )
+    if unknown:
+        raise InputError(f"{_surplus(unknown, fields)}; see {program} --help")
+    flags = {name: _unprotected(value) for name, value in vars(parsed).items()}
+    config = flags.pop("config", os.environ.get(f"{ENVIRONMENT_PREFIX}CONFIG"))
     own = setting_names(options)
-    shared = [*_from_file(config), *_from_environment(fields)]
-    _refuse_unknown([entry for entry in shared if entry[0] not in own], all_setting_names)
-    given = [entry for entry in shared if entry[0] in own]
-    given += [(name, value, _spelled(fields[name])) for name, value in flags.items()]
+    tables = {"kafka"} | {name for name in own if get_origin(fields[name].type) is dict}
+    shared = [*from_file(config), *from_environment(tables)]
+    _refuse_unknown([entry for entry in shared if entry.name not in own], fields, all_setting_names)
+    given = [entry for entry in shared if entry.name in own]
+    given += [Entry(name, value, _spelled(fields[name])) for name, value in flags.items()]
     values: dict[str, Any] = {}
     for name, value, place in given:
-        value = _convert(value, fields[name].type, place)
+        value = convert(value, fields[name].type, place)
         values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
     return options(**values)
 
 
+def _protected(arguments: Sequence[str]) -> list[str]:
+    """Mark the words after `--` with a NUL, which no real argument holds.
+
+    Intermixed parsing forgets the `--` between its two passes, and takes them for flags.
+    """
+    if "--" not in arguments:
+        return list(arguments)
+    end = arguments.index("--")
+    return [*arguments[:end], *(f"\0{word}" for word in arguments[end + 1 :])]
+
+
+def _unprotected(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unprotected(item) for item in value]
+    return value.removeprefix("\0") if isinstance(value, str) else value
+
+
+def _surplus(words: list[str], known: Collection[str]) -> str:
+    # A mistyped flag may be followed by a secret or a message, so neither is repeated.
+    match = re.fullmatch(r"--([a-zA-Z_-]{1,40})", words[0].split("=")[0])
+    if match:
+        return f"unknown option {match[0]}{_hint(match[1], [*known, 'config'], '--')}"
+    return "unknown option" if words[0].startswith("-") else "too many arguments"
+
+
+def _refuse_unknown(
+    entries: list[Entry], fields: Collection[str], all_setting_names: Callable[[], Iterable[str]]
+) -> None:
+    known = set(all_setting_names()) if entries else set()
+    for name, value, place in entries:
+        if name in known:
+            continue
+        if name in fields:
+            raise InputError(f"{place} is not a setting; give it on the command line")
+        if isinstance(value, dict) and not _hint(name, known):
+            raise InputError(f"{place} is not a setting; only [kafka] is a table")
+        raise InputError(f"{place} is not a setting{_hint(name, known)}")
+
+
+def _hint(name: str, known: Iterable[str], dashes: str = "") -> str:
+    import difflib
+
+    close = difflib.get_close_matches(name.lower().replace("-", "_"), list(known), n=1, cutoff=0.7)
+    return f" (did you mean {dashes}{close[0].replace('_', '-')}?)" if close else ""
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        # A mistyped flag may be followed by a secret or a message, so neither is repeated.
-        if message.startswith("unrecognized arguments"):
-            names = [word.split("=")[0] for word in message.split() if word.startswith("--")]
-            message = f"unknown option {names[0]}" if names else "too many arguments"
+        message = re.sub(r"ignored explicit argument .*", "takes no value", message, flags=re.S)
         raise InputError(f"{message}; see {self.prog} --help")
 
 
@@ -85,13 +130,15 @@ def _parser(options: type, fields: Iterable[dataclasses.Field[Any]], program: st
     )
     parser.add_argument("--config", metavar="FILE", help="TOML file of settings")
     for field in fields:
-        kind = _without_none(field.type)
+        kind = without_none(field.type)
         many = get_origin(kind) in (list, dict)
         required = field.default is field.default_factory is dataclasses.MISSING
         keywords: dict[str, Any] = {"help": field.metadata["help"].replace("%", "%%")}
         if get_origin(kind) is Literal:
             keywords["metavar"] = "|".join(map(str, get_args(kind)))
-        if field.default not in (dataclasses.MISSING, None, False, ""):
+        elif kind is Path:
+            keywords["metavar"] = field.name.upper() if field.metadata.get("positional") else "FILE"
+        if field.default is not False and field.default not in (dataclasses.MISSING, None, ""):
             keywords["help"] += f" (default: {field.default})".replace("%", "%%")
         if field.metadata.get("positional"):
             count = ("+" if required else "*") if many else (None if required else "?")
@@ -111,82 +158,3 @@ def _spelled(field: dataclasses.Field[Any]) -> str:
     if field.metadata.get("positional"):
         return field.name.upper()
     return "--" + field.name.replace("_", "-")
-
-
-def _without_none(kind: Any) -> Any:
-    members = get_args(kind)
-    return members[0] if types.NoneType in members else kind
-
-
-def _from_file(path: str | None) -> list[tuple[str, object, str]]:
-    if not path:
-        return []
-    import tomllib
-
-    try:
-        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
-    return [(key.lower().replace("-", "_"), table[key], f"{path}: {key}") for key in table]
-
-
-def _from_environment(fields: dict[str, dataclasses.Field[Any]]) -> list[tuple[str, object, str]]:
-    tables = {"kafka"} | {name for name in fields if get_origin(fields[name].type) is dict}
-    entries: list[tuple[str, object, str]] = []
-    for variable, value in sorted(os.environ.items()):
-        name = variable.removeprefix(ENVIRONMENT_PREFIX).lower()
-        if not variable.startswith(ENVIRONMENT_PREFIX) or name in ("config", "port"):
-            continue
-        if name.startswith(FOREIGN_VARIABLES):
-            continue
-        # SMSIFT_KAFKA_SASL_PASSWORD sets the key sasl.password of the table kafka.
-        table = max((t for t in tables if name.startswith(f"{t}_")), key=len, default=None)
-        if table:
-            key = name.removeprefix(f"{table}_").replace("_", ".")
-            entries.append((table, {key: value}, variable))
-        else:
-            entries.append((name, value, variable))
-    return entries
-
-
-def _refuse_unknown(
-    entries: list[tuple[str, object, str]], all_setting_names: Callable[[], Iterable[str]]
-) -> None:
-    known = set(all_setting_names()) if entries else set()
-    for name, _, place in entries:
-        if name not in known:
-            import difflib
-
-            close = difflib.get_close_matches(name, known, n=1)
-            hint = f"; did you mean {close[0].replace('_', '-')}?" if close else ""
-            raise InputError(f"{place} is not a setting{hint}")
-
-
-def _convert(value: Any, kind: Any, place: str) -> Any:
-    container = get_origin(_without_none(kind))
-    if container is dict:
-        return _properties(value, place)
-    if container is list and isinstance(value, str):
-        value = [item.strip() for item in value.split(",") if item.strip()]
-    try:
-        return msgspec.convert(value, kind, strict=False, dec_hook=lambda path, text: path(text))
-    except msgspec.ValidationError as error:
-        choices = get_args(_without_none(kind)) if container is Literal else ()
-        cause = f"choose {' or '.join(map(str, choices))}" if choices else error
-        raise InputError(f"{place}: {cause}") from None
-
-
-def _properties(value: Any, place: str) -> dict[str, str]:
-    """Flatten KEY=VALUE pairs, or a TOML table whose dotted keys were left unquoted."""
-    if not isinstance(value, dict):
-        pairs = value if isinstance(value, list) else [value]
-        if not all("=" in str(pair) for pair in pairs):
-            raise InputError(f"{place} takes KEY=VALUE")
-        return dict(str(pair).split("=", 1) for pair in pairs)
-    flat = {}
-    for key, item in value.items():
-        if isinstance(item, dict):
-            flat |= {f"{key}.{inner}": text for inner, text in _properties(item, place).items()}
-        else:
-            flat[key] = str(item).lower() if isinstance(item, bool) else str(item)
-    return flat

@@ -42,8 +42,12 @@ class Layout:
 def find_layout(sample: Sequence[str], path: Path) -> Layout | None:
     """Return None if the sample is blank."""
     tables = {separator: _rows(sample, separator) for separator in SEPARATORS}
+    # A header comes before every message. Lower down, a message may happen to look like one.
+    messages = (line for rows in tables.values() for line, row in rows.items() if _is_message(row))
+    last_line = min(messages, default=SAMPLE_LINES)
     for separator, rows in tables.items():
-        if layout := _by_header(rows, separator, path):
+        top = {line: row for line, row in rows.items() if line <= last_line}
+        if layout := _by_header(top, separator, path):
             return layout
     if not all(tables.values()):
         return None
@@ -75,17 +79,18 @@ def _is_labelled(row: list[str]) -> bool:
     return len(row) > 1 and any(parse_label(cell) is not None for cell in row)
 
 
+def _is_message(row: list[str]) -> bool:
+    return len(row) > 1 and bool({"ham", "spam"} & {plain_name(row[0]), plain_name(row[-1])})
+
+
 def _by_header(rows: _Rows, separator: str, path: Path) -> Layout | None:
     for line, row in rows.items():
         try:
             columns = find_columns(row)
         except RowError as error:
             raise error.at(f"{path}, line {line}") from None
-        # `spam,text` is a header only at the top: lower down, it is a labelled message.
         if columns:
             return Layout(separator, columns, len(row), line + 1, row)
-        if len(row) > 1 and {"ham", "spam"} & {plain_name(row[0]), plain_name(row[-1])}:
-            break
     return None
 
 

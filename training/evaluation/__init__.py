@@ -1,0 +1,1 @@
+"""Measure a model or a recipe, and report the result."""
