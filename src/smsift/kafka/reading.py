@@ -67,8 +67,13 @@ def find_spans(
     return spans
 
 
-def read_spans(settings: KafkaSettings, topic: str, spans: Spans) -> Iterator[list[Message]]:
-    """Yield every committed record in the spans, in batches, or raise: never only a part."""
+def read_spans(
+    settings: KafkaSettings, topic: str, spans: Spans, *, first_only: bool = False
+) -> Iterator[list[Message]]:
+    """Yield every committed record in the spans, in batches, or raise: never only a part.
+
+    With `first_only`, each partition gives just its first.
+    """
     ends = {partition: span.stop for partition, span in spans.items() if span}
     if not ends:
         return
@@ -78,7 +83,11 @@ def read_spans(settings: KafkaSettings, topic: str, spans: Spans) -> Iterator[li
         deadline = time.monotonic() + STALL_SECONDS
         while ends:
             items = reader.consume(BATCH_RECORDS, 0.02)
-            if batch := list(_before_ends(items, ends, topic)):
+            unfinished = set(ends)
+            batch = list(_before_ends(items, ends, topic, first_only))
+            if ends and (finished := unfinished - set(ends)):
+                reader.pause([TopicPartition(topic, each) for each in finished])
+            if batch:
                 yield batch
                 deadline = time.monotonic() + STALL_SECONDS
             elif ends and time.monotonic() > deadline:
@@ -97,7 +106,9 @@ def offsets_at(
     return {each.partition: each.offset for each in found}
 
 
-def _before_ends(items: list[Message], ends: dict[int, int], topic: str) -> Iterator[Message]:
+def _before_ends(
+    items: list[Message], ends: dict[int, int], topic: str, first_only: bool
+) -> Iterator[Message]:
     """Yield the wanted records, and drop from `ends` each partition that is done."""
     for item in items:
         error, partition, offset = item.error(), item.partition(), item.offset()
@@ -109,7 +120,7 @@ def _before_ends(items: list[Message], ends: dict[int, int], topic: str) -> Iter
             continue
         if not error and offset < ends[partition]:
             yield item
-        if offset + (0 if error else 1) >= ends[partition]:
+        if (offset >= ends[partition]) if error else (first_only or offset + 1 >= ends[partition]):
             del ends[partition]
 
 

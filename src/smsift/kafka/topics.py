@@ -17,6 +17,11 @@ STOCK_MESSAGE_BYTES = 1048588  # A broker's message.max.bytes unless it is chang
 HEADER_ROOM_BYTES = 64 * 1024
 HELD_MS = 30 * 24 * 3600 * 1000
 OUTPUTS = ("ham", "spam", "dead")
+UNTOLD = (
+    KafkaError.TOPIC_AUTHORIZATION_FAILED,
+    KafkaError.UNKNOWN_TOPIC_OR_PART,
+    KafkaError._UNSUPPORTED_FEATURE,
+)
 
 
 class TopicState(NamedTuple):
@@ -45,6 +50,11 @@ def refuse_bad_names(topics: Topics) -> None:
 
 def topic_configs(settings: KafkaSettings, names: Iterable[str]) -> dict[str, dict[str, str]]:
     """Fetch each topic's settings. They are empty where the broker will not tell them."""
+    names = list(names)
+    metadata = clients.cluster(settings, names[:1])
+    if metadata.controller_id not in metadata.brokers:
+        # The request would wait in vain, as on the demo's embedded broker.
+        return {name: {} for name in names}
     admin = clients.admin(settings)
     resources = [ConfigResource(ResourceType.TOPIC, name) for name in names]
     futures = admin.describe_configs(resources, request_timeout=clients.REQUEST_SECONDS)
@@ -52,7 +62,10 @@ def topic_configs(settings: KafkaSettings, names: Iterable[str]) -> dict[str, di
     for resource, future in futures.items():
         try:
             configs[resource.name] = {key: each.value for key, each in future.result().items()}
-        except KafkaException:
+        except KafkaException as error:
+            if error.args[0].code() not in UNTOLD:
+                cause = clients.describe(error)
+                raise SmsiftError(f"topic {resource.name} cannot be described: {cause}") from None
             configs[resource.name] = {}
     return configs
 
@@ -79,6 +92,15 @@ def create_topics(settings: KafkaSettings, partitions: int | None = None) -> lis
     plans = _plans(topics, count, limit)
     _create(settings, {name: plans[name] for name in plans if name in missing}, replicas)
     return [each._replace(created=each.name in missing) for each in inspect_topics(settings)]
+
+
+def create_topic(
+    settings: KafkaSettings, name: str, partitions: int, config: dict[str, str]
+) -> None:
+    """Create one more topic, replicated like the others, unless it exists."""
+    metadata = clients.cluster(settings, [name])
+    if metadata.topics[name].error:
+        _create(settings, {name: (partitions, config)}, min(3, len(metadata.brokers)))
 
 
 def inspect_topics(
@@ -112,7 +134,13 @@ def _plans(topics: Topics, partitions: int, limit: int) -> dict[str, tuple[int, 
     }
     held = output | {"retention.ms": str(HELD_MS)}
     forever = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
-    compacted = {"cleanup.policy": "compact", "max.message.bytes": str(STOCK_MESSAGE_BYTES)}
+    compacted = {
+        "cleanup.policy": "compact",
+        "max.message.bytes": str(STOCK_MESSAGE_BYTES),
+        # So that a pruned model soon leaves the disk.
+        "segment.ms": "3600000",
+        "min.cleanable.dirty.ratio": "0.1",
+    }
     return {
         topics.ham: (partitions, output),
         topics.spam: (partitions, held),

@@ -1,0 +1,166 @@
+"""The two ways to make outputs and input offsets count: together, or one after the other."""
+
+import uuid
+from abc import ABC, abstractmethod
+from functools import partial
+
+import structlog
+from confluent_kafka import (
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Message,
+    Producer,
+    TopicPartition,
+)
+
+from smsift.errors import SmsiftError
+from smsift.kafka import clients
+from smsift.worker.health import Health
+from smsift.worker.outputs import describe_outputs
+from smsift.worker.relay import Relay
+from smsift.worker.settings import WorkerSettings
+from smsift.worker.start import raise_first_error
+
+TUNING = {
+    # A commit sends what is waiting at once, so lingering delays nothing.
+    "linger.ms": 20,
+    # The broker often turns a transaction away while it finishes the one before.
+    "retry.backoff.ms": 2,
+    "retry.backoff.max.ms": 250,
+    "reconnect.backoff.max.ms": 1000,
+}
+# Readers wait this long for a killed worker's transaction, and up to 10 s for the broker's sweep.
+TRANSACTION_TIMEOUT_MS = 7000
+DELIVERY_TIMEOUT_MS = 30_000
+
+log = structlog.get_logger()
+
+
+class Outbox(ABC):
+    """Every method may raise KafkaException, after which `abort` or `renew` must follow."""
+
+    def __init__(self, settings: WorkerSettings, health: Health) -> None:
+        self._settings = settings
+        self._health = health
+        self.producer: Producer
+        self._relay: Relay
+
+    def open(self) -> None:
+        """Make a producer for the outputs as they are now."""
+        outputs = describe_outputs(self._settings)
+        limits = outputs.producer_limits()
+        queue = {"queue.buffering.max.kbytes": limits.pop("queue.buffering.max.kbytes")}
+        config = self._config(TUNING | queue | clients.producer_config(self._settings, **limits))
+        self.producer = clients.connect(Producer, config)
+        self._relay = Relay(self.producer, outputs, self._wait_for_room)
+
+    def renew(self) -> None:
+        """Replace a producer that has failed for good, or whose topics may have changed."""
+        self.producer.purge(blocking=False)
+        self.serve()
+        while True:
+            try:
+                return self.open()
+            except Refused:
+                raise
+            except SmsiftError as error:
+                log.warning("waiting for Kafka", cause=str(error))
+                self._health.trouble = str(error)
+                self._health.pause(1)
+
+    def send(self, messages: list[Message], routes: bytes, headers: list[bytes]) -> dict[int, str]:
+        diverted = self._relay.send(messages, routes, headers)
+        self.serve()
+        return diverted
+
+    def serve(self) -> None:
+        """Let the client hand over its delivery reports and its log."""
+        self.producer.poll(0)
+
+    @abstractmethod
+    def begin(self) -> None: ...
+
+    @abstractmethod
+    def commit(self, positions: list[TopicPartition], consumer: Consumer) -> None: ...
+
+    @abstractmethod
+    def abort(self) -> None: ...
+
+    @abstractmethod
+    def _config(self, common: clients.Config) -> clients.Config: ...
+
+    def _wait_for_room(self) -> None:
+        self._health.beat()
+        self.producer.flush(0.01)
+
+
+class ExactlyOnce(Outbox):
+    def __init__(self, settings: WorkerSettings, health: Health) -> None:
+        super().__init__(settings, health)
+        # Kept across renewals, so that each new producer settles what the last left open.
+        self._id = f"{settings.group}-{uuid.uuid4().hex}"
+
+    def open(self) -> None:
+        super().open()
+        log.info("starting transactions", transactional_id=self._id)
+        try:
+            self._health.insist(self.producer.init_transactions)
+        except KafkaException as error:
+            raise Refused(f"transactions cannot start: {clients.describe(error)}") from None
+
+    def begin(self) -> None:
+        self.producer.begin_transaction()
+
+    def commit(self, positions: list[TopicPartition], consumer: Consumer) -> None:
+        membership = consumer.consumer_group_metadata()
+        # Without a member id the broker could not tell that the partitions have a new owner.
+        if not consumer.memberid():
+            raise KafkaException(KafkaError(KafkaError._ASSIGNMENT_LOST))
+        send_offsets = partial(self.producer.send_offsets_to_transaction, positions, membership)
+        self._health.insist(send_offsets)
+        self._health.insist(self.producer.commit_transaction)
+
+    def abort(self) -> None:
+        self._health.insist(self.producer.abort_transaction)
+
+    def _config(self, common: clients.Config) -> clients.Config:
+        timeout = {"transaction.timeout.ms": TRANSACTION_TIMEOUT_MS}
+        return timeout | common | {"transactional.id": self._id}
+
+
+class AtLeastOnce(Outbox):
+    def begin(self) -> None:
+        self._failures: list[KafkaError] = []
+
+    def commit(self, positions: list[TopicPartition], consumer: Consumer) -> None:
+        self._health.insist(self._flush)
+        if self._failures:
+            raise KafkaException(self._failures[0])
+        raise_first_error(consumer.commit(offsets=positions, asynchronous=False))
+
+    def abort(self) -> None:
+        self.producer.purge(in_flight=False)
+        self._health.insist(self._flush)
+
+    def _flush(self, timeout: float) -> None:
+        if self.producer.flush(timeout):
+            raise KafkaException(KafkaError(KafkaError._TIMED_OUT, retriable=True))
+
+    def _note_failure(self, error: KafkaError, _: Message) -> None:
+        self._failures.append(error)
+
+    def _config(self, common: clients.Config) -> clients.Config:
+        reports = {"on_delivery": self._note_failure, "delivery.report.only.error": True}
+        return {"message.timeout.ms": DELIVERY_TIMEOUT_MS} | common | reports
+
+
+class Refused(SmsiftError):
+    """The broker will not let this worker produce, however often it asks."""
+
+
+def open_outbox(settings: WorkerSettings, health: Health) -> Outbox:
+    kind = ExactlyOnce if settings.delivery == "exactly-once" else AtLeastOnce
+    outbox = kind(settings, health)
+    outbox.open()
+    return outbox
