@@ -76,7 +76,7 @@ class _Topic:
     def first(self) -> Model:
         catalog = self._settled
         if catalog.active == STARTER:
-            why = "it was made active" if catalog.revision else "no model was ever published"
+            why = "it was made active" if catalog.models else "no model was ever published"
             log.info("using_starter_model", why=why, topic=self._settings.topics.models)
         try:
             return load_model(self._settings, catalog, catalog.active)

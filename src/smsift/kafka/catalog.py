@@ -17,6 +17,14 @@ def chunk_key(model_id: str, number: int) -> bytes:
     return f"chunk/{model_id}/{number}".encode()
 
 
+class Provenance(msgspec.Struct, frozen=True, kw_only=True):
+    """What the retraining job made a model from."""
+
+    digest: str  # of the labels, the base corpus, the recipe and the root
+    feedback_end: int  # it read the feedback before this offset
+    promoted: tuple[int, ...] = ()  # keys of holdout templates that it had to train on
+
+
 class Entry(msgspec.Struct, frozen=True, kw_only=True):
     """One stored model."""
 
@@ -26,7 +34,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     offset: int  # of the first chunk; a hint, since a mirrored topic has other offsets
     published: str
     root: str  # where retraining starts while this model is active; its own id if by hand
-    inputs: str = ""  # digest of what the retraining job made it from
+    made_from: Provenance | None = None
 
     @property
     def by_hand(self) -> bool:
@@ -46,6 +54,7 @@ class Catalog(msgspec.Struct, frozen=True, kw_only=True):
     earlier: tuple[str, ...] = ()  # what was active before; a rollback takes the last
     suspended: bool = False
     models: tuple[Entry, ...] = ()  # oldest first
+    withdrawn: tuple[tuple[int, int], ...] = ()  # first and last offsets of feedback to ignore
 
     def entry(self, model_id: str) -> Entry | None:
         return next((entry for entry in self.models if entry.id == model_id), None)
@@ -82,6 +91,16 @@ class Catalog(msgspec.Struct, frozen=True, kw_only=True):
         """Unlike activating, forget the way back, so that another rollback goes further."""
         cut = self.earlier.index(model_id) if model_id in self.earlier else len(self.earlier)
         return replace(self, active=model_id, earlier=self.earlier[:cut], suspended=True)
+
+    def restoring(self, first: int, last: int) -> "Catalog":
+        """Count the feedback at these offsets again."""
+        before = [(start, min(end, first - 1)) for start, end in self.withdrawn if start < first]
+        after = [(max(start, last + 1), end) for start, end in self.withdrawn if end > last]
+        return replace(self, withdrawn=(*before, *after))
+
+    def withdrawing(self, first: int, last: int) -> "Catalog":
+        others = self.restoring(first, last).withdrawn
+        return replace(self, withdrawn=tuple(sorted([*others, (first, last)])))
 
 
 class NewerCatalogError(ModelError):

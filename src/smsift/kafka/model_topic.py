@@ -10,9 +10,8 @@ from smsift.kafka.catalog import CATALOG_KEY, CHUNK_BYTES, STARTER, Catalog, Ent
 from smsift.kafka.reading import find_spans, read_spans
 from smsift.kafka.settings import KafkaSettings
 from smsift.kafka.topics import topic_configs
+from smsift.kafka.transactions import PARTITION
 from smsift.kernels.model import MAX_MODEL_BYTES, Model
-
-PARTITION = 0
 
 
 def require_lasting_topic(settings: KafkaSettings) -> None:

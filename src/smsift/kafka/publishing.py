@@ -7,21 +7,23 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
-from confluent_kafka import KafkaError, KafkaException, Message, Producer
+from confluent_kafka import Producer
 from msgspec.structs import replace
 
-from smsift.errors import ModelError, SmsiftError
-from smsift.kafka import clients, model_topic
+from smsift.errors import InputError, ModelError, SmsiftError
+from smsift.kafka import model_topic
 from smsift.kafka.catalog import (
     CATALOG_KEY,
     CHUNK_BYTES,
     Catalog,
     Entry,
     NewerCatalogError,
+    Provenance,
 )
-from smsift.kafka.model_topic import PARTITION, load_model, read_catalog
+from smsift.kafka.model_topic import load_model, read_catalog
+from smsift.kafka.reading import find_spans
 from smsift.kafka.settings import KafkaSettings
-from smsift.kafka.transactions import TRANSACTION_SECONDS, FencedError, sole_writer
+from smsift.kafka.transactions import PARTITION, FencedError, await_readable, sole_writer, write
 from smsift.kernels.model import Model
 
 ATTEMPTS = 6
@@ -45,7 +47,7 @@ def publish_by_hand(settings: KafkaSettings, model: Model) -> Catalog:
 
 
 def publish_retrained(
-    settings: KafkaSettings, model: Model, *, seen: Catalog, inputs: str
+    settings: KafkaSettings, model: Model, *, seen: Catalog, made_from: Provenance
 ) -> Catalog:
     """Make a model active, unless anything has changed since the job read `seen`."""
 
@@ -54,7 +56,7 @@ def publish_retrained(
             raise SupersededError(catalog)
         stored = catalog.entry(model.id)
         root = stored.root if stored and stored.by_hand else seen.root
-        return catalog.adding(replace(store(model), root=root, inputs=inputs))
+        return catalog.adding(replace(store(model), root=root, made_from=made_from))
 
     return _apply(settings, change)
 
@@ -91,6 +93,18 @@ def resume(settings: KafkaSettings) -> Catalog:
     return _apply(settings, lambda catalog, _: replace(catalog, suspended=False))
 
 
+def withdraw_feedback(settings: KafkaSettings, first: int, last: int) -> Catalog:
+    """Have the job ignore these offsets. Kept here, where those who send labels cannot write."""
+    end = find_spans(settings, settings.topics.feedback)[PARTITION].stop
+    if last >= end:
+        raise InputError(f"topic {settings.topics.feedback} ends before offset {end}")
+    return _apply(settings, lambda catalog, _: catalog.withdrawing(first, last))
+
+
+def restore_feedback(settings: KafkaSettings, first: int, last: int) -> Catalog:
+    return _apply(settings, lambda catalog, _: catalog.restoring(first, last))
+
+
 def _apply(settings: KafkaSettings, change: Change, *, repair: bool = False) -> Catalog:
     model_topic.require_lasting_topic(settings)
     for attempt in range(1, ATTEMPTS):
@@ -108,12 +122,11 @@ def _apply_once(settings: KafkaSettings, change: Change, repair: bool) -> Catalo
         after = change(before, lambda model: _store(producer, topic, model))
         if after == before and intact:
             return before
-        for entry in before.models:
-            for key in [] if after.entry(entry.id) else entry.keys:
-                producer.produce(topic, None, key, PARTITION)
+        pruned = [entry for entry in before.models if not after.entry(entry.id)]
+        write(producer, topic, [(key, None) for entry in pruned for key in entry.keys])
         after = replace(after, revision=before.revision + 1)
-        offset = _write(producer, topic, [(CATALOG_KEY, msgspec.json.encode(after))])
-    _await_readable(settings, offset)
+        offset = write(producer, topic, [(CATALOG_KEY, msgspec.json.encode(after))]).start
+    await_readable(settings, topic, offset)
     return after
 
 
@@ -137,26 +150,5 @@ def _store(producer: Producer, topic: str, model: Model) -> Entry:
     entry = Entry(
         id=model.id, size=len(data), chunks=len(chunks), offset=0, published=now, root=model.id
     )
-    offset = _write(producer, topic, list(zip(entry.keys, chunks, strict=True)))
+    offset = write(producer, topic, zip(entry.keys, chunks, strict=True)).start
     return replace(entry, offset=offset)
-
-
-def _write(producer: Producer, topic: str, records: list[tuple[bytes, bytes]]) -> int:
-    """Send the records, and return the first one's offset."""
-    reports: list[tuple[KafkaError | None, Message]] = []
-    for key, value in records:
-        producer.produce(topic, value, key, PARTITION, on_delivery=lambda *r: reports.append(r))
-    if producer.flush(TRANSACTION_SECONDS):
-        raise SmsiftError(f"topic {topic} cannot be written: the broker does not answer")
-    for error, _ in reports:
-        if error:
-            raise KafkaException(error)
-    return min(message.offset() or 0 for _, message in reports)
-
-
-def _await_readable(settings: KafkaSettings, offset: int) -> None:
-    """A commit returns just before readers can see it; the next command must not miss it."""
-    deadline = time.monotonic() + clients.REQUEST_SECONDS
-    with suppress(SmsiftError):
-        while model_topic.stored_offsets(settings).stop <= offset and time.monotonic() < deadline:
-            time.sleep(0.02)

@@ -1,14 +1,17 @@
-"""A producer that writes one transaction to one topic."""
+"""Write one transaction to a topic of one partition, as feedback and models are."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from confluent_kafka import KafkaError, KafkaException, Producer
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from smsift.errors import SmsiftError
 from smsift.kafka import clients
+from smsift.kafka.reading import find_spans
 from smsift.kafka.settings import KafkaSettings
 
+PARTITION = 0
 TRANSACTION_SECONDS = 120
 _FENCING = (
     KafkaError._FENCED,
@@ -53,6 +56,41 @@ def sole_writer(settings: KafkaSettings, topic: str) -> Iterator[Producer]:
         if _is_fencing(error):
             raise FencedError(f"another process is writing topic {topic}; try again") from None
         raise SmsiftError(f"topic {topic} cannot be written: {clients.describe(error)}") from None
+
+
+def write(
+    producer: Producer, topic: str, records: Iterable[tuple[bytes | None, bytes | None]]
+) -> range:
+    """Send (key, value) pairs, wait until the broker has them, and return their offsets."""
+    offsets: list[int] = []
+    failures: list[KafkaError] = []
+
+    def note(error: KafkaError | None, record: Message) -> None:
+        if error:
+            failures.append(error)
+        else:
+            offsets.append(record.offset() or 0)
+
+    for key, value in records:
+        while True:
+            try:
+                producer.produce(topic, value, key, PARTITION, on_delivery=note)
+                break
+            except BufferError:
+                producer.poll(0.1)
+    if producer.flush(TRANSACTION_SECONDS):
+        raise SmsiftError(f"topic {topic} cannot be written: the broker does not answer")
+    if failures:
+        raise KafkaException(failures[0])
+    return range(min(offsets), max(offsets) + 1) if offsets else range(0)
+
+
+def await_readable(settings: KafkaSettings, topic: str, offset: int) -> None:
+    """A commit returns just before readers can see it; the next command must not miss it."""
+    deadline = time.monotonic() + clients.REQUEST_SECONDS
+    with suppress(SmsiftError):
+        while find_spans(settings, topic)[PARTITION].stop <= offset and time.monotonic() < deadline:
+            time.sleep(0.02)
 
 
 def _is_fencing(error: BaseException) -> bool:

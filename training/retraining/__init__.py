@@ -1,0 +1,1 @@
+"""The retraining job: gather feedback, fit a candidate, gate it, and publish it."""

@@ -1,0 +1,104 @@
+"""Fit a candidate to the labels and put it through the gate. Nothing here touches Kafka."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from smsift.kernels.model import Model
+from smsift.kernels.tokenizer import template_keys
+from smsift.training.adaptation import adapt
+from smsift.training.corpus import Corpus
+from smsift.training.progress import Progress
+from smsift.training.recipe import Recipe, train
+from smsift.training.retraining.gate import Gate
+from smsift.training.retraining.labels import Labels, Mask, misjudged
+from smsift.training.retraining.recent import RecentHam
+from smsift.training.retraining.summary import Refusal
+
+MIN_FLIPPED_TEMPLATES = 10
+SURE_HAM, SURE_SPAM = 0.05, 0.99
+MAX_PROMOTED = 500
+MAX_REFITTED_LABELS = 50_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    gate: Gate
+    refusals: list[Refusal]
+    promoted: tuple[int, ...]  # holdout templates that it trained on, though the root knew them
+
+    @property
+    def model(self) -> Model:
+        return self.gate.candidate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Materials:
+    """All that a candidate is made from and judged by."""
+
+    labels: Labels
+    root: Model
+    active: Model
+    promoted: tuple[int, ...]  # the active model's
+    base: Corpus
+    must_pass: Corpus
+    recent: RecentHam
+    recipe: Recipe
+
+    def objections(self) -> Iterator[Refusal]:
+        """Find what is wrong with the labels, before any time is spent on them."""
+        corpus = self.labels.corpus
+        if self.base and len({*self.base.spam.tolist(), *corpus.spam.tolist()}) < 2:
+            yield Refusal("one_class", "training afresh takes both ham and spam")
+        # Honest corrections contradict the root too, but not where it is surest, and both ways.
+        called_ham, called_spam = (
+            self.root.scores(self.labels.newest(among, len(corpus)))
+            for among in (~corpus.spam, corpus.spam)
+        )
+        if (
+            min(len(called_ham), len(called_spam)) >= MIN_FLIPPED_TEMPLATES
+            and np.median(called_ham) >= max(SURE_SPAM, self.root.threshold)
+            and np.median(called_spam) <= SURE_HAM
+        ):
+            yield Refusal(
+                "flipped_labels", "most ham labels are on plain spam, and most spam on plain ham"
+            )
+
+    def candidate(self, progress: Progress) -> Candidate:
+        labels = self.labels
+        # Every correction trains, or a new campaign could fall in the holdout and stay missed.
+        learned = labels.of_templates(labels.keys[misjudged(self.root, labels.corpus)])
+        learned |= labels.of_templates(template_keys(self.base.texts))
+        eligible = labels.in_holdout_fold & ~learned
+        holdout = eligible & ~labels.of_templates(self.promoted)
+        holdout &= ~self._mistaken_templates(self.active, holdout)
+
+        gate = self._gate(self._fit(~holdout, progress))
+        progress("checking", 0.0)
+        refusals = list(gate.holdout(labels, holdout))
+        # The holdout has had its say. The few labels that the candidate got wrong there are
+        # still what the user asked for, so they are learned too.
+        mistaken = self._mistaken_templates(gate.candidate, holdout)
+        if not refusals and mistaken.any() and len(labels.keys) <= MAX_REFITTED_LABELS:
+            holdout &= ~mistaken
+            gate.candidate = self._fit(~holdout, progress)
+        refusals[:0] = gate.must_pass(self.must_pass)
+        refusals += [*gate.templates(), *gate.recent_ham(self.recent, labels)]
+        promoted = np.unique(labels.keys[eligible & ~holdout])[:MAX_PROMOTED]
+        return Candidate(gate, refusals, tuple(promoted.tolist()))
+
+    def _mistaken_templates(self, model: Model, among: Mask) -> Mask:
+        wrong = misjudged(model, self.labels.corpus.take(among))
+        return self.labels.of_templates(self.labels.keys[among][wrong])
+
+    def _gate(self, model: Model) -> Gate:
+        return Gate(model, self.active, self.root, self.recipe.max_fpr)
+
+    def _fit(self, rows: Mask, progress: Progress) -> Model:
+        feedback = self.labels.corpus.take(rows)
+        if not self.base:
+            return adapt(self.root, feedback, self.recipe, progress) if feedback else self.root
+        relabelled = set(self.labels.corpus.texts)
+        base = self.base.take([text not in relabelled for text in self.base.texts])
+        return train(Corpus.join([base, feedback]), self.recipe, progress)
