@@ -1,0 +1,12 @@
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+class PaperHmmScorer:
+    def __init__(self, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None: ...
+    def assess(
+        self, texts: Iterable[str | bytes]
+    ) -> tuple[NDArray[np.float64], NDArray[np.uint32]]: ...
+    def words(self, text: str | bytes) -> list[tuple[str, str, float]]: ...
