@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from smsift.errors import InputError
-
-MAX_TEXT_BYTES = 131072
+from smsift.kernels.tokenizer import MAX_TEXT_BYTES
 
 Example = tuple[str, bool, str]
 """A message's text, whether it is spam, and its category."""

@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from smsift.errors import InputError
+from smsift.kernels.tokenizer import MAX_TEXT_BYTES
 from smsift.training.labelled.fields import (
-    MAX_TEXT_BYTES,
     Example,
     RowError,
     checked_example,

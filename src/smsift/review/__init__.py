@@ -1,0 +1,1 @@
+"""From recent verdicts to a sheet of templates for a person to label."""
