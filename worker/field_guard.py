@@ -1,5 +1,7 @@
 """Keep a wrong --text-field from sending a new group's traffic to the dead topic."""
 
+from collections.abc import Iterable
+
 import structlog
 
 from smsift.errors import InputError
@@ -52,6 +54,6 @@ class FieldGuard:
         self._held = Batch([], {})
 
 
-def fields_found(values: list[bytes | None]) -> str:
+def fields_found(values: Iterable[bytes | None]) -> str:
     names = dict.fromkeys(name for value in values if value for name in field_names(value))
     return ", ".join(list(names)[:MAX_NAMES]) or "no fields"

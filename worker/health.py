@@ -1,5 +1,6 @@
 """The worker's own state: whether it is alive, ready, and asked to stop."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -26,7 +27,8 @@ class Abandoned(Exception):
 class Health:
     """Plain attributes, as a signal handler and the probes' threads use them too."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience: float = math.inf) -> None:
+        self._patience = patience  # Seconds for which a passing error is put up with.
         self.stopping = False
         self.in_group = False
         self.trouble: str | None = None
@@ -63,11 +65,13 @@ class Health:
     ) -> Result:
         """Repeat `call(timeout)` for as long as its error is a passing one."""
         earlier = self.trouble
+        deadline = time.monotonic() + self._patience
         while True:
             try:
                 result = call(CALL_SECONDS)
             except KafkaException as error:
-                if error.args[0].txn_requires_abort() or not passing(error.args[0]):
+                cause = error.args[0]
+                if cause.txn_requires_abort() or not passing(cause) or time.monotonic() > deadline:
                     raise
                 if self.trouble == earlier:
                     log.warning("waiting for Kafka", cause=describe(error))

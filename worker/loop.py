@@ -20,6 +20,8 @@ from smsift.worker.settings import WorkerSettings
 IDLE_SECONDS = 0.19  # The client splits a wait of 0.2 s or more into parts.
 # Batches share a transaction only while more records are already waiting, and for no longer.
 TRANSACTION_SECONDS = 0.1
+# The broker finishes a commit after it answers. The client waits 20 ms if it is turned away then.
+SETTLE_SECONDS = 0.004
 REPORT_SECONDS = 1.0
 DEAD_LOG_SECONDS = 10.0
 MAX_BACKOFF_SECONDS = 2.0
@@ -74,6 +76,8 @@ class Loop:
                 self._publish(self._guard.with_held(batch))
             if self._open and self._is_due(self._open, batch):
                 self._commit(self._open)
+                if len(batch.messages) < self._batch_size:
+                    time.sleep(SETTLE_SECONDS)
         except KafkaException as error:
             self._undo(error)
             self._inbox.rewind()

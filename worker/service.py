@@ -29,10 +29,11 @@ log = structlog.get_logger()
 
 
 class Worker:
-    def __init__(self, settings: WorkerSettings) -> None:
+    def __init__(self, settings: WorkerSettings, guard_text_field: bool = True) -> None:
         settings.refuse_bad_values()
         refuse_bad_names(settings.topics)
         self._settings = settings
+        self._guard_text_field = guard_text_field
         self.health = Health()
         self.metrics = Metrics(self.health)
 
@@ -86,7 +87,7 @@ class Worker:
             judge=judge,
             models=models,
             outbox=outbox,
-            guard=FieldGuard(settings, active=start.new_group),
+            guard=FieldGuard(settings, active=start.new_group and self._guard_text_field),
             health=health,
             metrics=metrics,
         )

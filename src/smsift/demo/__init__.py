@@ -1,0 +1,1 @@
+"""`smsift demo`: the whole system in one process."""
