@@ -132,6 +132,9 @@ cdef class PaperCentroidScorer:
         scores[words.lengths == 0] = 0
         return scores, np.zeros(len(scores), np.uint32)
 
+    def assess_one(self, text):
+        return float(self.assess([text])[0][0]), 0
+
     def words(self, text):
         """Give each distinct known stem, the length and the number with its share of the margin."""
         words = read_words([text], True)

@@ -78,6 +78,9 @@ cdef class PaperHmmScorer:
         scores = self._run(texts)[0]
         return scores, np.zeros(len(scores), np.uint32)
 
+    def assess_one(self, text):
+        return float(self.assess([text])[0][0]), 0
+
     def words(self, text):
         """Give each known word with its state and the log ratio of its two emissions."""
         cdef Py_ssize_t row

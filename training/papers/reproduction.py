@@ -50,7 +50,7 @@ class Outcome:
 
     @property
     def f1(self) -> NDArray[np.float64]:
-        return 2 * self.caught / (2 * self.caught + self.held + self.missed)
+        return self.caught / (self.caught + (self.held + self.missed) / 2)
 
     @property
     def false_positive_rate(self) -> NDArray[np.float64]:
