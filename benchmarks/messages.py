@@ -10,22 +10,19 @@ import numpy as np
 
 from benchmarks.peers import one_line
 from smsift.training.corpus import Corpus, read_corpus
-from smsift.training.starter.templates import held_out_templates, written_messages
+from smsift.training.starter.templates import all_templates, write_all, written_messages
 
 CORPORA = Path(__file__).resolve().parents[2] / "shared" / "data"
 ENGLISH_CORPORA = ("SMSSpamCollection", "smishx.tsv", "mendeley.tsv", "philippines.tsv")
 SPAM_SHARE = 0.1
+WORDINGS = 200  # Of each template, with other names, brands, hosts and turns of phrase.
 
-HAN = re.compile("[\u4e00-\u9fd5]")
-ENGLISH = re.compile(r"\b(?:you|your|the|is|to|for|and|has|with)\b", re.IGNORECASE)
 VARYING = re.compile(r"(?<=\w\.)([a-z]{2,}/)([\w-]+)|[0-9]+")
 
 
 def english(count: int, seed: int = 0) -> list[str]:
     """Return held-out model-written business messages, a tenth of them spam."""
-    templates = held_out_templates()
-    chosen = templates.take([bool(ENGLISH.search(text)) for text in templates.texts])
-    return _traffic(chosen, count, seed).texts
+    return _traffic(_held_out("english"), count, seed).texts
 
 
 def chinese(count: int, seed: int = 0) -> list[str]:
@@ -36,8 +33,7 @@ def chinese(count: int, seed: int = 0) -> list[str]:
 def chinese_corpus() -> Corpus:
     if (CORPORA / "chinese.tsv").exists():
         return read_corpus([CORPORA / "chinese.tsv"])
-    templates = held_out_templates()
-    return templates.take([bool(HAN.search(text)) for text in templates.texts])
+    return _held_out("chinese")
 
 
 def training_corpus() -> Corpus:
@@ -49,6 +45,11 @@ def training_corpus() -> Corpus:
 def labelled(count: int, seed: int = 0) -> Corpus:
     """Return a training set of any size, by varying the texts of `training_corpus`."""
     return _traffic(training_corpus(), count, seed)
+
+
+def _held_out(language: str) -> Corpus:
+    chosen = [each for each in all_templates() if each.held_out and each.file.startswith(language)]
+    return write_all(chosen * WORDINGS, seed=0)
 
 
 def _traffic(corpus: Corpus, count: int, seed: int) -> Corpus:
