@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 
 from smsift.worker.health import Health
 from smsift.worker.hotswap import ModelSource
-from smsift.worker.judge import DEAD, Rulings
+from smsift.worker.judge import DEAD, Judge, Rulings
 
 SCORE_BOUNDS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0])
 SECONDS_BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -47,6 +47,7 @@ class Metrics(Collector):
     def __init__(self, health: Health) -> None:
         prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
         self.models: ModelSource | None = None
+        self.judge: Judge | None = None
         self.lag: dict[int, int] = {}
         self.commits = self.aborts = 0
         self.verdicts = Counter(
@@ -87,6 +88,9 @@ class Metrics(Collector):
         yield GaugeMetricFamily("smsift_ready", "1 while /readyz passes.", int(ready))
         if self.models is not None:
             yield from _model_metrics(self.models)
+        if self.judge is not None:
+            refused = self.judge.refused_policies
+            yield CounterMetricFamily("smsift_policies_refused", "Bad policy files.", refused)
 
     def _record_metrics(self) -> Iterator[Metric]:
         messages = CounterMetricFamily(

@@ -99,7 +99,7 @@ class ExactlyOnce(Outbox):
     def __init__(self, settings: WorkerSettings, health: Health) -> None:
         super().__init__(settings, health)
         # Kept across renewals, so that each new producer settles what the last left open.
-        self._id = f"{settings.group}-{uuid.uuid4().hex}"
+        self._id = f"{settings.group}-worker-{uuid.uuid4().hex}"
 
     def open(self) -> None:
         super().open()

@@ -69,7 +69,7 @@ class Worker:
         stack.enter_context(endpoints.serve(*address, metrics.registry, health))
         _check_topics(settings)
         models = stack.enter_context(closing(open_model_source(settings, settings.model)))
-        metrics.models = models
+        metrics.models, metrics.judge = models, judge
         outbox = open_outbox(settings, health)
         start = settle_start(settings)
         log.info(
