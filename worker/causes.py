@@ -1,6 +1,6 @@
 """Why a record cannot be read: the names in dead letters and metrics, and what each means."""
 
-import codecs
+import json
 
 import msgspec
 
@@ -39,7 +39,7 @@ def is_framed(value: bytes) -> bool:
 
 
 def json_cause(value: bytes, error: Exception) -> str:
-    """Name the reason for which msgspec refused a value."""
+    """Name the reason for which msgspec refused a value. The standard parser tells them apart."""
     if not value:
         return "empty_value"
     if is_framed(value):
@@ -47,22 +47,24 @@ def json_cause(value: bytes, error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "nested_too_deeply"
     try:
-        codecs.utf_8_decode(value, "strict", True)
+        json.dumps(json.loads(value.decode()), ensure_ascii=False).encode()
     except UnicodeDecodeError:
         return "invalid_utf8"
-    if isinstance(error, msgspec.ValidationError):
-        return "no_text_field"
-    return "lone_surrogate" if _has_lone_surrogate(value) else "invalid_json"
-
-
-def _has_lone_surrogate(value: bytes) -> bool:
-    # The standard parser accepts what msgspec refuses here, and encoding then finds it.
-    import json
-
-    try:
-        json.dumps(json.loads(value), ensure_ascii=False).encode()
     except UnicodeEncodeError:
-        return True
+        return "lone_surrogate"
+    except RecursionError:
+        return "nested_too_deeply"
+    except ValueError:
+        return "invalid_json"
+    if isinstance(error, msgspec.ValidationError):
+        # Either the value is no object, or a field that is read holds an impossible number.
+        return "text_not_string" if value.lstrip().startswith(b"{") else "no_text_field"
+    return "invalid_json"
+
+
+def lenient_document(value: bytes) -> object:
+    """Parse a value whose strings are broken, for its other fields. Return None if that fails."""
+    try:
+        return json.loads(value.decode(errors="replace"))
     except (ValueError, RecursionError):
-        pass
-    return False
+        return None

@@ -16,6 +16,7 @@ VERDICTS: tuple[str, str, str]
 class Outcome(NamedTuple):
     verdict: str
     reasons: tuple[str, ...]
+    by_rule: bool
     shadow: bool
     scored: bool
     cause: str | None

@@ -5,7 +5,7 @@ from libc.math cimport NAN, isnan
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from typing import Any, NamedTuple
+from collections import namedtuple
 
 import numpy as np
 
@@ -31,10 +31,7 @@ cdef enum:
 HAM, SPAM, DEAD = HAM_ROUTE, SPAM_ROUTE, DEAD_ROUTE
 VERDICTS = ("ham", "spam", "dead")
 
-Outcome = NamedTuple(
-    "Outcome",
-    [("verdict", str), ("reasons", tuple), ("shadow", bool), ("scored", bool), ("cause", Any)],
-)
+Outcome = namedtuple("Outcome", "verdict reasons by_rule shadow scored cause")
 
 
 cdef class Decisions:
@@ -143,7 +140,12 @@ cdef class Decisions:
             reasons = reason_names(detail) if verdict == SPAM_ROUTE else ()
         cause = self._causes[detail] if verdict == DEAD_ROUTE else None
         return Outcome(
-            VERDICTS[verdict], reasons, bool(outcome & SHADOWED), not outcome & UNSCORED, cause
+            verdict=VERDICTS[verdict],
+            reasons=reasons,
+            by_rule=bool(outcome & BY_RULE),
+            shadow=bool(outcome & SHADOWED),
+            scored=not outcome & UNSCORED,
+            cause=cause,
         )
 
     def render(self, frame):

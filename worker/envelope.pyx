@@ -2,24 +2,26 @@
 
 from cpython.unicode cimport PyUnicode_GET_LENGTH
 
+from smsift.kernels.texts cimport TEXT_LIMIT
 from smsift.worker.fields cimport MISSING, Condition, FieldPath, Label
 
 import codecs
 from array import array
-from typing import Any, NamedTuple, TypedDict
+from collections import namedtuple
+from contextlib import suppress
+from typing import Any, TypedDict
 
 import msgspec
 
 from smsift.errors import InputError
-from smsift.kernels.tokenizer import MAX_TEXT_BYTES
 from smsift.worker.batch import Batch
-from smsift.worker.causes import Unreadable, is_framed, json_cause
+from smsift.worker.causes import Unreadable, is_framed, json_cause, lenient_document
 from smsift.worker.payloads import PayloadDecoder
 from smsift.worker.variables import variable_texts
 
-cdef Py_ssize_t TEXT_LIMIT = MAX_TEXT_BYTES
+cdef Label SCHEMA_ID = Label(["@header:__value_schema_id"], "")
 
-Record = NamedTuple("Record", [("texts", list), ("sender", Any), ("tenant", Any)])
+Record = namedtuple("Record", "texts sender tenant")
 
 
 cdef class RecordReader:
@@ -48,6 +50,8 @@ cdef class RecordReader:
             # A field is read one way: a payload's digits must not be scored as text too.
             encoded = [path.steps for path in self._payload_paths]
             self._text_paths = [path for path in self._text_paths if path.steps not in encoded]
+        elif settings.payload_encoding or self._data_coding or self._esm_class:
+            raise InputError("the settings that describe a payload need payload-field")
         sources = self._text_paths + self._variable_paths + self._payload_paths
         self._containers = {path for path in sources if _leads_to_another(path, sources)}
         if settings.value_format == "json":
@@ -99,9 +103,11 @@ cdef class RecordReader:
                     document = self._document(value)
                     self._add_texts(document, texts)
             except Unreadable as error:
-                causes[i] = error.cause
+                causes[i] = _refined(error.cause, message)
                 del texts[start:]
-            # An unreadable record still has a tenant, who may be in shadow mode.
+                # An unreadable record still has a tenant, who may be in shadow mode.
+                if tenants is not None and error.cause in ("invalid_utf8", "lone_surrogate"):
+                    document = lenient_document(value)
             try:
                 if tenants is not None:
                     tenants[i] = _only(self._tenant.find(message, document))
@@ -165,6 +171,15 @@ cdef class RecordReader:
         return value is MISSING or (type(value) in (dict, list) and path in self._containers)
 
 
+cdef str _refined(str cause, message):
+    """Schema Registry's id may travel in a header, before a value with no mark of its own."""
+    if cause in ("invalid_json", "invalid_utf8"):
+        with suppress(Unreadable):
+            if SCHEMA_ID.find(message, None)[0]:
+                return "schema_registry"
+    return cause
+
+
 def _leads_to_another(path, paths):
     steps = path.steps
     return any(other.steps != steps and other.steps[:len(steps)] == steps for other in paths)
@@ -173,7 +188,8 @@ def _leads_to_another(path, paths):
 def _decoder(paths):
     """Build only the top-level fields that some path enters; msgspec skips the others."""
     names = [path.steps[0] for path in paths]
-    if not all(type(name) is str for name in names):
+    # msgspec never matches a TypedDict's key that is not ASCII.
+    if not all(type(name) is str and name.isascii() for name in names):
         return msgspec.json.Decoder().decode
     return msgspec.json.Decoder(TypedDict("Fields", dict.fromkeys(names, Any), total=False)).decode
 

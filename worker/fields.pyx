@@ -1,5 +1,7 @@
 """Paths into a record: `Body`, `message.text`, `messages[].text`, `@key`, `@header:NAME`."""
 
+from cpython.tuple cimport PyTuple_GET_ITEM
+
 import operator
 import re
 
@@ -143,7 +145,10 @@ cdef object _header(message, str name):
     except (SystemError, UnicodeDecodeError):
         raise Unreadable("unreadable_headers") from None
     # Keys may repeat, and Kafka's convention is that the last one counts.
-    for key, value in reversed(headers or ()):
-        if key == name:
-            return value
+    for pair in reversed(headers or ()):
+        # Having failed once on such a key, the client returns its pair with a hole.
+        if PyTuple_GET_ITEM(<tuple?>pair, 0) == NULL:
+            raise Unreadable("unreadable_headers")
+        if pair[0] == name:
+            return pair[1]
     return None

@@ -10,10 +10,27 @@ Frame = tuple[bytes, bytes]
 
 
 @lru_cache(maxsize=4096)
-def json_frame(model_id: str, outcome: Outcome) -> Frame:
+def header_frame(model_id: str, outcome: Outcome) -> Frame:
     """The `smsift` header."""
+    return _json_frame(outcome, model=model_id)
+
+
+@lru_cache(maxsize=4096)
+def json_line_frame(outcome: Outcome) -> Frame:
+    before, after = _json_frame(outcome)
+    return before, after + b"\n"
+
+
+@lru_cache(maxsize=4096)
+def text_line_frame(outcome: Outcome) -> Frame:
+    """Verdict, score and reasons, separated by tabs."""
+    why = outcome.cause or ",".join(outcome.reasons)
+    return f"{outcome.verdict}\t".encode(), f"\t{why}\n".encode() if why else b"\n"
+
+
+def _json_frame(outcome: Outcome, **origin: str) -> Frame:
     fields: dict[str, object] = {"verdict": outcome.verdict}
-    fields |= {"cause": outcome.cause} if outcome.cause else {"score": None, "model": model_id}
+    fields |= {"cause": outcome.cause} if outcome.cause else {"score": None, **origin}
     if outcome.reasons:
         fields["reasons"] = outcome.reasons
     if not outcome.scored and not outcome.cause:

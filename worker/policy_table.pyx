@@ -1,0 +1,46 @@
+"""A flat table from 64-bit hashes to rules. Tenants and rules count from 1."""
+
+from libc.stdlib cimport calloc, free
+
+
+cdef class RuleTable:
+    def __cinit__(self):
+        self._resize(64)
+
+    def __dealloc__(self):
+        free(self._slots)
+
+    cdef int add(self, uint64_t key, int32_t tenant, int32_t rule) except -1:
+        """Give a key its rule, for one tenant or, with 0, for all. The first rule stays."""
+        cdef Slot* slot = self.insert(key)
+        if tenant:
+            slot.by_tenant = True
+            slot = self.insert(mix(slot.key, -tenant))
+        if not slot.rule:
+            slot.rule = rule
+        return 0
+
+    cdef Slot* insert(self, uint64_t key) except NULL:
+        if <uint64_t>self.count > self._mask // 2:
+            self._resize(2 * (self._mask + 1))
+        cdef Slot* slot = self._place(key | 1)
+        self.count += slot.key == 0
+        slot.key = key | 1
+        self._marks[(key >> 1 & self._mask) >> 3] |= key_marks(key)
+        return slot
+
+    cdef int _resize(self, uint64_t size) except -1:
+        cdef Slot* old = self._slots
+        cdef Py_ssize_t old_size = self._mask + 1 if old != NULL else 0, at
+        cdef Slot* slots = <Slot*>calloc(size, sizeof(Slot) + 1)
+        cdef Slot* moved
+        if slots == NULL:
+            raise MemoryError
+        self._slots, self._marks = slots, <uint64_t*>(slots + size)
+        self._mask, self.count = size - 1, 0
+        for at in range(old_size):
+            if old[at].key:
+                moved = self.insert(old[at].key)
+                moved[0] = old[at]
+        free(old)
+        return 0
