@@ -42,7 +42,8 @@ class Outcome:
 
     @property
     def precision(self) -> NDArray[np.float64]:
-        return self.caught / np.maximum(self.caught + self.held, 1)
+        flagged: NDArray[np.int64] = np.maximum(self.caught + self.held, 1)
+        return self.caught / flagged
 
     @property
     def recall(self) -> NDArray[np.float64]:
