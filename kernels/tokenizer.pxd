@@ -1,0 +1,10 @@
+from libc.stdint cimport uint8_t
+
+from smsift.kernels.tokens cimport Tokens
+
+
+cdef class Tokenizer:
+    # Reused from message to message, so each thread needs its own Tokenizer.
+    cdef Tokens tokens
+    cdef int read(self, const uint8_t* text, Py_ssize_t size) except -1 nogil
+    cdef int _reserve(self, Py_ssize_t size) except -1 nogil

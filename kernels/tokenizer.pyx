@@ -1,0 +1,295 @@
+"""Split a message into folded tokens. Training, scoring and the policy all read these."""
+
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memset
+
+from smsift.kernels cimport tokens as t
+from smsift.kernels.characters cimport decode, simplify
+from smsift.kernels.disguises cimport read_broken, read_mixed, read_spaced
+from smsift.kernels.links cimport read_link, scheme_size
+from smsift.kernels.numbers cimport read_number
+from smsift.kernels.segmenter cimport cut_han, load_dictionary
+from smsift.kernels.texts cimport TEXT_LIMIT, Texts
+from smsift.kernels.tokens cimport Link, Token, add_shape, add_text, load, origin, run_end
+
+from collections import namedtuple
+
+import numpy as np
+
+from smsift.errors import InputError
+
+MAX_TEXT_BYTES = TEXT_LIMIT
+FoundLink = namedtuple("FoundLink", "start end host folded_host domain findings")
+
+cdef enum:
+    PADDING = 64  # zeros after each buffer, so that readers look ahead without a bounds check
+    SCRATCH_PER_BYTE = 24  # a Han character takes 4 bytes of plain, and 69 to be cut
+    HAN_BYTES = 4
+
+cdef bint dictionary_loaded = False
+
+
+cdef class Tokenizer:
+    def __dealloc__(self):
+        free(self.tokens.items)
+
+    cdef int _reserve(self, Py_ssize_t size) except -1 nogil:
+        cdef Tokens* tokens = &self.tokens
+        cdef Py_ssize_t capacity = max(size, 2 * tokens.capacity, 256)
+        cdef Py_ssize_t room = (2 * capacity + 2 * PADDING) // 8 * 8
+        if size > TEXT_LIMIT:
+            with gil:
+                raise InputError(f"a text of {size} bytes is over the limit of {TEXT_LIMIT}")
+        free(tokens.items)
+        tokens.capacity = 0
+        tokens.items = <Token*>malloc(
+            room * (sizeof(Token) + sizeof(Link) + SCRATCH_PER_BYTE + sizeof(int32_t) + 3)
+        )
+        if tokens.items == NULL:
+            with gil:
+                raise MemoryError
+        tokens.links = <Link*>(tokens.items + room)
+        tokens.scratch = tokens.links + room
+        tokens.origins = <int32_t*>(<uint8_t*>tokens.scratch + room * SCRATCH_PER_BYTE)
+        tokens.plain = <uint8_t*>(tokens.origins + room)
+        tokens.folded = tokens.plain + room
+        tokens.classes = tokens.folded + room
+        tokens.capacity = min(capacity, TEXT_LIMIT)
+        return 0
+
+    cdef int read(self, const uint8_t* text, Py_ssize_t size) except -1 nogil:
+        """Fill `self.tokens` from any bytes, in time linear in their number."""
+        cdef Tokens* tokens = &self.tokens
+        if size > tokens.capacity or not tokens.capacity:
+            self._reserve(size)
+        tokens.count = tokens.link_count = tokens.findings = 0
+        tokens.size = size
+        memcpy(tokens.plain, text, size)
+        tokens.simplified = _classify(tokens)
+        if tokens.simplified:
+            simplify(tokens, text, size)
+            _classify(tokens)
+        return _split(tokens)
+
+
+cdef inline bint _classify(Tokens* tokens) noexcept nogil:
+    """Fill `folded` and `classes`, and tell whether any byte needs simplifying."""
+    cdef const uint8_t* plain = tokens.plain
+    cdef uint8_t* folded = tokens.folded
+    cdef uint8_t* classes = tokens.classes
+    cdef Py_ssize_t size = tokens.size, at
+    cdef uint8_t byte, capital, digit, letter, sign, unusual = 0
+    memset(tokens.plain + size, c" ", 16)
+    # Free of branches and in whole blocks, so that the compiler vectorises it.
+    for at in range((size + 15) // 16 * 16):
+        byte = plain[at]
+        capital = <uint8_t>(byte - 65) < 26
+        digit = <uint8_t>(byte - 48) < 10
+        letter = (<uint8_t>((byte | 32) - 97) < 26) | (byte >= 0x80)
+        sign = (byte == c"$") | (<uint8_t>(byte - 1) < 3)
+        unusual |= (byte >= 0x7F) | ((byte < 32) & (byte != 10))
+        folded[at] = byte | (32 if capital else 0)
+        classes[at] = (
+            (t.ALPHANUMERIC | t.STARTS_TOKEN if letter | digit else 0)
+            | (t.DIGIT if digit else 0)
+            | (t.CAPITAL if capital else 0)
+            | (t.STARTS_TOKEN if sign else 0)
+        )
+    memset(folded + size, 0, PADDING)
+    memset(classes + size, 0, PADDING)
+    # A sentinel, which ends the search for the next token.
+    classes[size + 1] = t.STARTS_TOKEN
+    return unusual
+
+
+cdef inline int _split(Tokens* tokens) except -1 nogil:
+    cdef int32_t at = 0, searched = 0, size = tokens.size, end
+    cdef uint64_t classes, starts
+    cdef uint8_t after
+    while True:
+        starts = load(tokens.classes + at) & (t.STARTS_TOKEN * 0x0101010101010101ULL)
+        if not starts:
+            at += 8
+            continue
+        at += t.trailing_zeros(starts) >> 3
+        if at >= size:
+            return 0
+        # Most tokens are letters followed by a space or a comma.
+        end = _letters_end(tokens, at)
+        after = tokens.folded[end]
+        classes = tokens.classes[end] | tokens.classes[end + 1] * (after != c" ")
+        if (end - at > 1) & (classes & t.ALPHANUMERIC == 0) & (after != c":") & (after != c"-"):
+            add_text(tokens, t.WORD, at, end - at, end)
+            at = end
+        elif tokens.classes[at] & t.ALPHANUMERIC:
+            at = _read_compound(tokens, at, &searched)
+        else:
+            at = _read_marked(tokens, at)
+
+
+cdef inline int32_t _letters_end(const Tokens* tokens, int32_t at) noexcept nogil:
+    cdef uint64_t classes, outside
+    while True:
+        classes = load(tokens.classes + at)
+        outside = (~classes | classes >> 1) & 0x0101010101010101ULL
+        if outside:
+            return at + (t.trailing_zeros(outside) >> 3)
+        at += 8
+
+
+cdef int32_t _read_compound(Tokens* tokens, int32_t start, int32_t* searched) noexcept nogil:
+    """Read whatever begins with a letter or a digit and may be more than a plain word."""
+    cdef int32_t end = run_end(tokens, start, t.ALPHANUMERIC), stop = 0, at
+    cdef int32_t letters = _letters_end(tokens, start)
+    cdef uint8_t after = tokens.folded[end]
+    if after in b".-_@:":
+        stop = read_link(tokens, start, searched)
+    if not stop and after == c":" and letters == end:
+        # A link glued to the word before it.
+        for at in range(max(start + 1, end - 5), end - 3):
+            if scheme_size(tokens, at):
+                add_text(tokens, t.WORD, start, at - start, at)
+                return at
+    if not stop and letters == end == start + 1:
+        stop = read_spaced(tokens, start)
+    if not stop and letters > start and after in b".-_*@$" and t.is_letter(tokens, end + 1):
+        stop = read_broken(tokens, start)
+    if not stop and letters < end and run_end(tokens, start, t.DIGIT) < end:
+        stop = read_mixed(tokens, start, end)
+    if stop:
+        return stop
+    if letters == start:
+        return read_number(tokens, start)
+    add_text(tokens, t.WORD, start, letters - start, letters)
+    return letters
+
+
+cdef int32_t _read_marked(Tokens* tokens, int32_t at) except -1 nogil:
+    cdef uint8_t mark = tokens.folded[at]
+    cdef uint32_t point
+    cdef int32_t size
+    if mark == t.HAN_MARK:
+        return _read_chinese(tokens, at)
+    if mark == t.GLYPH_MARK:
+        size = decode(tokens.folded + at + 1, 4, &point)
+        add_text(tokens, t.GLYPH, at + 1, size, at + 1 + size)
+        return at + 1 + size
+    add_shape(tokens, t.SYMBOL, mark, at, at + 1)
+    return at + 1
+
+
+cdef int32_t _read_chinese(Tokens* tokens, int32_t start) except -1 nogil:
+    global dictionary_loaded
+    if not dictionary_loaded:
+        with gil:
+            load_dictionary()
+            dictionary_loaded = True
+    cdef uint8_t* text = tokens.folded + start
+    cdef uint32_t* characters = <uint32_t*>tokens.scratch
+    cdef int32_t count = 0, first = 0, index
+    while text[HAN_BYTES * count] == t.HAN_MARK:
+        decode(text + HAN_BYTES * count + 1, 3, characters + count)
+        count += 1
+    cdef uint8_t* ends = <uint8_t*>(characters + count)
+    cut_han(characters, count, ends, <uint64_t*>tokens.scratch + (5 * count + 7) // 8)
+    for index in range(count):
+        memcpy(
+            text + HAN_BYTES * first + 3 * (index - first),
+            tokens.plain + start + HAN_BYTES * index + 1,
+            3,
+        )
+        if ends[index]:
+            add_text(
+                tokens,
+                t.CHINESE,
+                start + HAN_BYTES * first,
+                3 * (index + 1 - first),
+                start + HAN_BYTES * (index + 1),
+            )
+            first = index + 1
+    return start + HAN_BYTES * count
+
+
+cdef Tokenizer _tokenized(Texts one):
+    cdef Tokenizer tokenizer = Tokenizer()
+    tokenizer.read(one.spans[0].data, one.spans[0].size)
+    return tokenizer
+
+
+cdef str _folded(const Tokens* tokens, int32_t start, int32_t end):
+    return tokens.folded[start:end].decode("utf-8", "replace").replace("\x01", "☺")
+
+
+def words(text):
+    """List a text's folded tokens. Every currency sign reads as $, and every emoji as ☺."""
+    cdef Tokenizer tokenizer = _tokenized(Texts((text,)))
+    cdef Tokens* tokens = &tokenizer.tokens
+    return [
+        _folded(tokens, token.start, token.start + token.size)
+        for token in tokens.items[:tokens.count]
+    ]
+
+
+def fold(text):
+    """Join a text's folded tokens with spaces."""
+    return " ".join(words(text))
+
+
+def links(text):
+    """List a text's links. Offsets count UTF-8 bytes of the text as written."""
+    cdef Texts one = Texts((text,))
+    cdef Tokenizer tokenizer = _tokenized(one)
+    cdef Tokens* tokens = &tokenizer.tokens
+    cdef Link link
+    return [
+        FoundLink(
+            origin(tokens, tokens.items[link.token].start),
+            origin(tokens, tokens.items[link.token].end),
+            one.spans[0].data[origin(tokens, link.host):origin(tokens, link.host_end)]
+            .decode("utf-8", "replace").lower(),
+            _folded(tokens, link.host, link.host_end),
+            _folded(tokens, link.domain, link.host_end),
+            link.findings,
+        )
+        for link in tokens.links[:tokens.link_count]
+    ]
+
+
+def template_keys(texts):
+    """Hash each text's wording and link domains, leaving out digits, references and paths."""
+    cdef Texts batch = Texts(texts)
+    cdef Tokenizer tokenizer = Tokenizer()
+    result = np.empty(batch.count, np.uint64)
+    cdef uint64_t[::1] keys = result
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(batch.count):
+            tokenizer.read(batch.spans[index].data, batch.spans[index].size)
+            keys[index] = _template_key(&tokenizer.tokens)
+    return result
+
+
+cdef uint64_t _template_key(const Tokens* tokens) noexcept nogil:
+    cdef uint64_t key = 1
+    cdef const Token* token
+    cdef const Link* link
+    cdef int32_t index
+    cdef bint variable, after_variable = False
+    for index in range(tokens.count):
+        token = tokens.items + index
+        # Letters that touch digits may be part of a random reference, such as AB1234.
+        variable = t.NUMBER <= token.kind <= t.REFERENCE or token.kind == t.WORD and (
+            tokens.classes[token.end] & t.DIGIT
+            or token.start > 0 and tokens.classes[token.start - 1] & t.DIGIT
+        )
+        if not variable:
+            key = t.mix(token.hash, key)
+        elif not after_variable:
+            key = t.mix(t.NUMBER, key)
+        after_variable = variable
+    for index in range(tokens.link_count):
+        link = tokens.links + index
+        if not link.findings & t.IP_ADDRESS:
+            key = t.mix(t.hash_bytes(tokens.folded + link.domain, link.host_end - link.domain), key)
+    return key
