@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 
 class Batch(NamedTuple):
-    """Record r has texts[ends[r - 1]:ends[r]]: none if it is unscored or unreadable."""
+    """Record r has texts[ends[r - 1]:ends[r]]: none if it is unscored or unreadable.
+
+    Its sender is a list where each of its items names one.
+    """
 
     texts: Sequence[str | bytes]
     ends: "array[int]"
-    senders: list[list[str | None]] | None = None
+    senders: Sequence[str | list[str | None] | None] | None = None
     tenants: list[str | None] | None = None
     causes: dict[int, str] = {}
 
@@ -23,6 +26,6 @@ class Batch(NamedTuple):
         return cls(
             texts,
             array("q", range(1, count + 1)),
-            [[sender]] * count if sender else None,
+            [sender] * count if sender else None,
             [tenant] * count if tenant else None,
         )

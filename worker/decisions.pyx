@@ -54,6 +54,7 @@ cdef class Decisions:
         if matches is None:
             self.thresholds = np.full(count, model.threshold)
         else:
+            matches.hear_rest(batch.texts)
             self.thresholds = matches.thresholds
             self._rule_ids = policy.rule_ids
         self._thresholds = self.thresholds

@@ -1,5 +1,6 @@
 """Find a record's texts, sender and tenant."""
 
+cimport cython
 from cpython.unicode cimport PyUnicode_GET_LENGTH
 
 from smsift.kernels.texts cimport TEXT_LIMIT
@@ -24,6 +25,7 @@ cdef Label SCHEMA_ID = Label(["@header:__value_schema_id"], "")
 Record = namedtuple("Record", "texts sender tenant")
 
 
+@cython.final
 cdef class RecordReader:
     cdef object _decode_json, _payloads
     cdef list _text_paths, _variable_paths, _payload_paths, _textless_when, _binary_when
@@ -74,9 +76,10 @@ cdef class RecordReader:
         batch = self.read_batch([message])
         if batch.causes:
             raise Unreadable(batch.causes[0])
+        sender = batch.senders[0] if batch.senders else None
         return Record(
             [text.decode() if type(text) is bytes else text for text in batch.texts],
-            next(filter(None, batch.senders[0]), None) if batch.senders else None,
+            next(filter(None, sender)) if type(sender) is list else sender,
             batch.tenants[0] if batch.tenants else None,
         )
 
@@ -84,7 +87,7 @@ cdef class RecordReader:
         """Read every record. One that cannot be read gets a cause and no texts."""
         cdef Py_ssize_t count = len(messages), i, start
         cdef list texts = []
-        cdef list senders = None if self._sender is None else [[None]] * count
+        cdef list senders = None if self._sender is None else [None] * count
         cdef list tenants = None if self._tenant is None else [None] * count
         cdef dict causes = {}
         text_ends = array("q", [0]) * count
@@ -111,7 +114,7 @@ cdef class RecordReader:
             try:
                 if tenants is not None:
                     tenants[i] = _only(self._tenant.find(message, document))
-                if senders is not None and i not in causes:
+                if senders is not None:
                     senders[i] = self._sender.find(message, document)
             except Unreadable as error:
                 causes[i] = error.cause
@@ -132,13 +135,11 @@ cdef class RecordReader:
         if self._binary_when and _any_holds(self._binary_when, document):
             return 0
         for path in self._text_paths:
+            if not path.fans_out:
+                has_null |= self._add_text(path, path.get(document), texts)
+                continue
             for text in path.find(document):
-                if type(text) is str:
-                    texts.append(_within_limit(text))
-                elif text is None:
-                    has_null = True
-                elif not self._is_absent(path, text):
-                    raise Unreadable("text_not_string")
+                has_null |= self._add_text(path, text, texts)
         for path in self._variable_paths:
             for variables in path.find(document):
                 if variables is not MISSING and variables is not None:
@@ -150,6 +151,14 @@ cdef class RecordReader:
         if len(texts) == start and needs_text and not _any_holds(self._textless_when, document):
             raise Unreadable("text_not_string" if has_null else "no_text_field")
         return 0
+
+    cdef bint _add_text(self, FieldPath path, text, list texts) except -1:
+        """Return whether the text is null, which is a fault only in a record with no other."""
+        if type(text) is str:
+            texts.append(_within_limit(text))
+        elif text is not None and not self._is_absent(path, text):
+            raise Unreadable("text_not_string")
+        return text is None
 
     cdef bint _add_payloads(self, FieldPath path, document, list texts) except -1:
         """Return whether there was any payload, text or binary."""
@@ -175,7 +184,7 @@ cdef str _refined(str cause, message):
     """Schema Registry's id may travel in a header, before a value with no mark of its own."""
     if cause in ("invalid_json", "invalid_utf8"):
         with suppress(Unreadable):
-            if SCHEMA_ID.find(message, None)[0]:
+            if SCHEMA_ID.find(message, None):
                 return "schema_registry"
     return cause
 
@@ -210,9 +219,10 @@ cdef list _beside(FieldPath path, document, Py_ssize_t count):
     return [None if value is MISSING else value for value in values]
 
 
-cdef object _only(list tenants):
-    first = tenants[0]
-    return first if len(tenants) == 1 or tenants.count(first) == len(tenants) else None
+cdef inline object _only(tenant):
+    if type(tenant) is not list:
+        return tenant
+    return tenant[0] if len(set(tenant)) == 1 else None
 
 
 cdef inline str _within_limit(str text):

@@ -3,7 +3,8 @@ cdef object MISSING
 
 cdef class FieldPath:
     cdef readonly tuple steps
-    cdef bint _fans_out
+    cdef bint fans_out
+    cdef object get(self, document)
     cdef list find(self, document)
 
 
@@ -16,4 +17,4 @@ cdef class Condition:
 cdef class Label:
     cdef readonly list paths
     cdef list _sources
-    cdef list find(self, message, document)
+    cdef object find(self, message, document)

@@ -33,15 +33,19 @@ cdef class FieldPath:
                 f"{setting}: {path!r} is not a path; write one like message.text or messages[].text"
             )
         self.steps = tuple([_step(name, index) for name, index in _STEP.findall(path)])
-        self._fans_out = EVERY_ITEM in self.steps
+        self.fans_out = EVERY_ITEM in self.steps
+
+    cdef object get(self, document):
+        """Return the value, or MISSING, at a path that does not fan out."""
+        for step in self.steps:
+            document = _child(document, step)
+        return document
 
     cdef list find(self, document):
         """Return one value for each list item passed through, MISSING where there is none."""
         cdef list found, inner
-        if not self._fans_out:
-            for step in self.steps:
-                document = _child(document, step)
-            return [document]
+        if not self.fans_out:
+            return [self.get(document)]
         found = [document]
         for step in self.steps:
             inner = []
@@ -101,31 +105,26 @@ cdef class Label:
         ]
         self.paths = [source for source in self._sources if type(source) is FieldPath]
 
-    cdef list find(self, message, document):
-        """Return a str for each list item passed through, None where an item has no value."""
-        cdef list found = None
-        cdef list values
-        cdef Py_ssize_t i
+    cdef object find(self, message, document):
+        """Return a str or None, or from a path through a list, a list of those."""
+        found = None
         for source in self._sources:
-            if type(source) is FieldPath:
-                values = (<FieldPath>source).find(document)
-            elif source == KEY:
-                values = [message.key()]
+            if type(source) is not FieldPath:
+                value = _as_label(message.key() if source == KEY else _header(message, source))
+            elif (<FieldPath>source).fans_out:
+                value = [_as_label(item) for item in (<FieldPath>source).find(document)]
+                value = value if any(<list>value) else None
             else:
-                values = [_header(message, (<str>source).removeprefix(HEADER))]
-            for i in range(len(values)):
-                values[i] = _as_label(values[i])
-            found = values if found is None else _fill_gaps(found, values)
-            if found and None not in found:
+                value = _as_label((<FieldPath>source).get(document))
+            found = value if found is None else _fill_gaps(found, value)
+            if type(found) is str or found is not None and all(<list>found):
                 break
-        return found or [None]
+        return found
 
 
-cdef list _fill_gaps(list found, list fallback):
-    if not any(found):
-        return fallback
-    if len(fallback) == 1:
-        fallback = fallback * len(found)
+cdef list _fill_gaps(list found, fallback):
+    if type(fallback) is not list:
+        fallback = [fallback] * len(found)
     if len(fallback) != len(found):
         return found
     return [first or second for first, second in zip(found, fallback)]
@@ -139,7 +138,8 @@ cdef object _as_label(value):
     return str(value) if type(value) is int else None
 
 
-cdef object _header(message, str name):
+cdef object _header(message, str source):
+    name = source.removeprefix(HEADER)
     try:
         headers = headers_of(message)
     except (SystemError, UnicodeDecodeError):

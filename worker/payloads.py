@@ -110,7 +110,7 @@ def _septets(data: bytes) -> bytes:
 
 
 def _gsm_text(septets: bytes) -> str:
-    text = codecs.charmap_decode(septets, "strict", _GSM)[0]  # type: ignore[arg-type]
+    text = codecs.charmap_decode(septets, "strict", _GSM)[0]
     if "\x1b" not in text:
         return text
     # Phones show an unknown escape as the character after it.

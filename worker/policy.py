@@ -9,7 +9,7 @@ from smsift.worker import policy_names as names
 from smsift.worker.batch import Batch
 from smsift.worker.policy_blocklist import Blocklist
 from smsift.worker.policy_file import AllowRule, BlockRule, PolicyFile, Tenant, read_policy_file
-from smsift.worker.policy_matcher import Matches, Scope, match_batch
+from smsift.worker.policy_matcher import Matches, Scope
 from smsift.worker.record_settings import RecordSettings
 
 REMEMBERED_SENDERS = 16_384
@@ -49,7 +49,8 @@ class Policy:
             raise InputError(f"{path}: {error}") from None
 
     def match(self, batch: Batch, model_threshold: float) -> Matches:
-        return match_batch(
+        """Match senders and tenants. The result has yet to hear the texts' tokens."""
+        return Matches(
             batch,
             model_threshold,
             self._scopes,
@@ -97,7 +98,7 @@ def _allow(rule: AllowRule, number: int, scope: Scope) -> None:
 
     def add_domain(entry: str) -> None:
         for domain in names.domain_spellings(entry, allowing=True):
-            scope.allowed_domains.setdefault(domain, number)
+            scope.allowed_domains.add_domain(domain, number)
 
     _each(rule, "senders", add_sender)
     _each(rule, "domains", add_domain)

@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from smsift.kernels.tokenizer cimport Tokenizer
@@ -12,19 +13,18 @@ cdef struct Unit:
     int32_t end
 
 
+@cython.final
 cdef class Blocklist:
     cdef RuleTable _domains, _phones, _phrases
     cdef Tokenizer _tokenizer
     cdef Unit* _units
     cdef Py_ssize_t _capacity
 
-    cdef bint is_empty(self) noexcept
     cdef int32_t match(self, const Tokens* tokens, const uint8_t* text, int32_t tenant) except -1
     cdef int32_t _cut(self, const Tokens* tokens) except -1
     cdef int32_t _match_links(
         self, const Tokens* tokens, const uint8_t* text, int32_t tenant
     ) except -1
-    cdef int32_t _match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept
     cdef int32_t _match_written(self, bytes host, int32_t tenant) except -1
     cdef int32_t _match_phones(self, const Tokens* tokens, int32_t count, int32_t tenant) noexcept
     cdef int32_t _match_number(

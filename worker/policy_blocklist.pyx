@@ -1,11 +1,12 @@
 """Find a blocked domain, phone number or phrase among a message's folded tokens."""
 
+cimport cython
 from libc.stdlib cimport free, realloc
 
 from smsift.kernels cimport tokens as t
 from smsift.kernels.texts cimport Texts
 from smsift.kernels.tokens cimport Link, Token, hash_bytes, mix, origin, run_end
-from smsift.worker.policy_table cimport Slot
+from smsift.worker.policy_table cimport Slot, padded
 
 import re
 
@@ -13,12 +14,10 @@ from smsift.errors import InputError
 
 cdef enum:
     LONGEST_PHRASE = 32
-    LONGEST_DOMAIN = 253
     LONGEST_NUMBER = 15
     LONGEST_SHORT_CODE = 6
     SHORTEST_NUMBER = 4
     HAN_BYTES = 3
-    PADDING = 8  # hash_bytes reads past the end
 
 _HOST = re.compile(rb"[a-z0-9._-]+")
 _PHONE = re.compile(r"(\+|00)?([0-9 .()/-]+)")
@@ -30,6 +29,7 @@ cdef bytes TWO_DIGIT_CODES = (
 )
 
 
+@cython.final
 cdef class Blocklist:
     """Holds scratch space, so only one thread may use it at a time."""
 
@@ -42,9 +42,7 @@ cdef class Blocklist:
 
     def add_domain(self, str domain, int32_t tenant, int32_t rule):
         """The domain is not folded: to block a look-alike must not block what it imitates."""
-        name = domain.encode()
-        padded = name + bytes(PADDING)
-        self._domains.add(hash_bytes(padded, len(name)), tenant, rule)
+        self._domains.add_domain(domain.encode(), tenant, rule)
 
     def add_phone(self, str phone, int32_t tenant, int32_t rule):
         """A number with its country code is blocked in its national form too."""
@@ -74,9 +72,6 @@ cdef class Blocklist:
             key = mix(self._units[index].hash, key) if index else self._units[0].hash
             self._phrases.insert(key)
         self._phrases.add(key, tenant, rule)
-
-    cdef bint is_empty(self) noexcept:
-        return not (self._domains.count or self._phones.count or self._phrases.count)
 
     cdef int32_t match(self, const Tokens* tokens, const uint8_t* text, int32_t tenant) except -1:
         """Return the rule that blocks a text, or 0."""
@@ -174,10 +169,11 @@ cdef class Blocklist:
         self, const Tokens* tokens, const uint8_t* text, int32_t tenant
     ) except -1:
         cdef const Link* link
-        cdef int32_t index, rule = 0
+        cdef int32_t index, size, rule = 0
         for index in range(tokens.link_count):
             link = tokens.links + index
-            rule = self._match_host(tokens.folded + link.host, link.host_end - link.host, tenant)
+            size = link.host_end - link.host
+            rule = self._domains.match_host(tokens.folded + link.host, size, tenant)
             if not rule and link.findings & t.PUNYCODE:
                 written = text[origin(tokens, link.host):origin(tokens, link.host_end)]
                 written = written.decode("utf-8", "replace").lower().encode()
@@ -191,20 +187,8 @@ cdef class Blocklist:
         return rule
 
     cdef int32_t _match_written(self, bytes host, int32_t tenant) except -1:
-        padded = host + bytes(PADDING)
-        return self._match_host(padded, len(host), tenant)
-
-    cdef int32_t _match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept:
-        """Look up the host and each domain above it."""
-        cdef int32_t at, rule
-        for at in range(max(0, size - LONGEST_DOMAIN), size):
-            if at == 0 or host[at - 1] == c".":
-                rule = self._domains.rule_at(
-                    self._domains.find(hash_bytes(host + at, size - at)), tenant
-                )
-                if rule:
-                    return rule
-        return 0
+        whole = padded(host)
+        return self._domains.match_host(whole, len(host), tenant)
 
 
 cdef inline bint _separates_groups(const uint8_t* text, int32_t start, int32_t end) noexcept:

@@ -1,7 +1,9 @@
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from smsift.kernels.tokens cimport mix
 
+cdef enum:
+    LONGEST_HOST = 253
 
 cdef struct Slot:
     uint64_t key  # 0 in an empty slot
@@ -13,6 +15,11 @@ cdef inline uint64_t key_marks(uint64_t key) noexcept nogil:
     return (<uint64_t>1 << (key >> 58)) | (<uint64_t>1 << (key >> 52 & 63))
 
 
+cdef inline bytes padded(bytes name):
+    """Hashing reads up to seven bytes past the end."""
+    return name + bytes(8)
+
+
 cdef class RuleTable:
     cdef Slot* _slots
     # Eight bits a slot. Nearly every look-up misses, and this stays in the processor's cache.
@@ -22,6 +29,8 @@ cdef class RuleTable:
 
     cdef Slot* insert(self, uint64_t key) except NULL
     cdef int add(self, uint64_t key, int32_t tenant, int32_t rule) except -1
+    cdef int add_domain(self, bytes domain, int32_t tenant, int32_t rule) except -1
+    cdef int32_t match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept
     cdef int _resize(self, uint64_t size) except -1
 
     cdef inline Slot* _place(self, uint64_t key) noexcept:

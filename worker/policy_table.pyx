@@ -2,6 +2,8 @@
 
 from libc.stdlib cimport calloc, free
 
+from smsift.kernels.tokens cimport hash_bytes
+
 
 cdef class RuleTable:
     def __cinit__(self):
@@ -18,6 +20,20 @@ cdef class RuleTable:
             slot = self.insert(mix(slot.key, -tenant))
         if not slot.rule:
             slot.rule = rule
+        return 0
+
+    cdef int add_domain(self, bytes domain, int32_t tenant, int32_t rule) except -1:
+        whole = padded(domain)
+        return self.add(hash_bytes(whole, len(domain)), tenant, rule)
+
+    cdef int32_t match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept:
+        """Look up a host and each domain above it."""
+        cdef int32_t at, rule
+        for at in range(max(0, size - LONGEST_HOST), size):
+            if at == 0 or host[at - 1] == c".":
+                rule = self.rule_at(self.find(hash_bytes(host + at, size - at)), tenant)
+                if rule:
+                    return rule
         return 0
 
     cdef Slot* insert(self, uint64_t key) except NULL:
