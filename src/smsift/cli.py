@@ -1,7 +1,6 @@
 """The `smsift` command: pick a subcommand, run it, and turn errors into one line."""
 
 import importlib
-import importlib.util
 import io
 import os
 import sys
@@ -78,8 +77,7 @@ def _command(name: str) -> ModuleType:
 
 
 def _setting_names() -> set[str]:
-    present = [name for name in COMMANDS if importlib.util.find_spec(f"smsift.commands.{name}")]
-    return {name for each in present for name in settings.setting_names(_command(each).Options)}
+    return {name for each in COMMANDS for name in settings.setting_names(_command(each).Options)}
 
 
 def _report(message: str, code: int) -> int:

@@ -1,10 +1,10 @@
-import re
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from smsift.durations import seconds
 from smsift.errors import InputError, SmsiftError
 from smsift.kafka.settings import KafkaSettings
 from smsift.outputs import require_writable
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 100_000
 MAX_MESSAGES = 20_000_000
-SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 SEPARATORS = {"comma": ",", "semicolon": ";"}
 
 
@@ -43,7 +42,7 @@ def run(options: Options) -> int:
     from smsift.worker.envelope import RecordReader
 
     _check(options)
-    since = time.time() - _seconds(options.since)
+    since = time.time() - seconds(options.since, "--since")
     window = Window(options, RecordReader(options), since, options.limit)
     labelled = np.empty(0, np.uint64) if options.include_labelled else labelled_templates(options)
     with terminal_progress() as progress:
@@ -71,13 +70,6 @@ def _check(options: Options) -> None:
     require_writable(options.output)
     if options.output.is_file() and options.output.stat().st_size and not options.force:
         raise InputError(f"{options.output} exists and may hold labels; use another -o, or --force")
-
-
-def _seconds(duration: str) -> float:
-    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhd])", duration.strip().lower())
-    if not match:
-        raise InputError("--since takes a number and a unit, such as 90s, 30m, 24h or 7d")
-    return float(match[1]) * SECONDS[match[2]]
 
 
 def _outcome(result: "Review", output: Path) -> str:

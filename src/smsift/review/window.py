@@ -17,6 +17,12 @@ from smsift.worker.envelope import RecordReader
 class _Header(msgspec.Struct):
     verdict: str = ""
     score: float | None = None
+    released: str | None = None
+
+    @property
+    def counts(self) -> bool:
+        """A released message is counted where it was held."""
+        return self.score is not None and self.released is None
 
 
 _decode_header = msgspec.json.Decoder(_Header).decode
@@ -67,10 +73,8 @@ class Window:
 
     def _texts(self, messages: list[Message]) -> Texts:
         headers = list(map(_header, messages))
-        scored = [
-            each for each, header in zip(messages, headers, strict=True) if header.score is not None
-        ]
-        headers = [header for header in headers if header.score is not None]
+        scored = [each for each, header in zip(messages, headers, strict=True) if header.counts]
+        headers = [header for header in headers if header.counts]
         batch = self._reader.read_batch(scored)
         owners = np.repeat(np.arange(len(scored)), np.diff(batch.ends, prepend=0))
         filled = [index for index, text in enumerate(batch.texts) if text and not text.isspace()]
