@@ -68,7 +68,7 @@ def _properties(value: Any, place: str) -> dict[str, str]:
         if not all(isinstance(pair, str) and "=" in pair for pair in pairs):
             raise InputError(f"{place} takes KEY=VALUE")
         return dict(pair.split("=", 1) for pair in pairs)
-    flat = {}
+    flat: dict[str, str] = {}
     for key, item in value.items():
         if isinstance(item, dict):
             flat |= {f"{key}.{inner}": text for inner, text in _properties(item, place).items()}

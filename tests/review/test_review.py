@@ -50,7 +50,7 @@ def test_copies_in_both_topics_become_one_row_for_each_template(kafka, review, s
 def test_records_without_a_scored_text_are_passed_over(kafka, review, capsys):
     odd = [sms("no header"), judged(sms("unscored"), None), judged(sms(" ")), judged(b"{")]
     odd.append({"value": sms("foreign"), "headers": [("smsift", b"\xff")]})
-    released = '{"verdict":"ham","score":0.9,"released":"sms.spam/0/7"}'
+    released = '{"verdict":"ham","score":0.9,"released":"0:7"}'
     odd.append({"value": sms("held before"), "headers": [("smsift", released)]})
     produce(kafka, [*odd, judged(sms("hello"))], kafka.topics.ham)
 

@@ -50,7 +50,8 @@ def cross_validate(
     fold_of = template_folds(keys, folds, recipe.seed)
     _require_enough(corpus, fold_of, folds)
     scores = np.empty(len(corpus))
-    thresholds, best_thresholds, warnings = [], [], []
+    thresholds, best_thresholds = [], []
+    warnings: list[str] = []
     for fold in range(folds):
         tested = fold_of == fold
         model = train(corpus.take(~tested), recipe, _share_of(progress, fold, folds))

@@ -86,8 +86,12 @@ class Window:
         )
         senders: list[str | None] = [None] * len(texts)
         if batch.senders:
-            senders = [next(filter(None, batch.senders[i]), None) for i in owners.tolist()]
+            senders = [_first(batch.senders[i]) for i in owners.tolist()]
         return Texts(texts, senders, verdicts, len(messages), len(batch.causes))
+
+
+def _first(senders: str | list[str | None] | None) -> str | None:
+    return next(filter(None, senders), None) if isinstance(senders, list) else senders
 
 
 def _header(message: Message) -> _Header:
