@@ -33,7 +33,7 @@ SHAPES: dict[str, Callable[[str], object]] = {
     "sinch": lambda text: {
         "from": "Acme",
         "to": [TO],
-        "body": text,
+        "body": "${name}: " + text,
         "parameters": {"name": {TO: "Jo"}},
     },
     "infobip": lambda text: {

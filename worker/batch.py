@@ -8,7 +8,8 @@ from typing import NamedTuple
 class Batch(NamedTuple):
     """Record r has texts[ends[r - 1]:ends[r]]: none if it is unscored or unreadable.
 
-    Its sender is a list where each of its items names one.
+    Its sender is a list where each of its items names one. `figures` are the places of texts
+    that only the policy judges.
     """
 
     texts: Sequence[str | bytes]
@@ -16,6 +17,7 @@ class Batch(NamedTuple):
     senders: Sequence[str | list[str | None] | None] | None = None
     tenants: list[str | None] | None = None
     causes: dict[int, str] = {}
+    figures: list[int] = []
 
     @classmethod
     def of_texts(

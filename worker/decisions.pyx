@@ -50,6 +50,8 @@ cdef class Decisions:
         self._scores = self.scores = np.empty(count)
         self._outcomes = np.empty(count, np.uint64)
         scores, findings = model.assess(batch.texts)
+        if batch.figures:
+            scores[batch.figures] = 0
         matches = None if policy is None else policy.match(batch, model.threshold)
         if matches is None:
             self.thresholds = np.full(count, model.threshold)

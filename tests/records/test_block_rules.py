@@ -130,6 +130,15 @@ def test_blocked_sender_is_held_even_without_text(judged):
     assert (header["verdict"], header["score"], header["reasons"]) == ("spam", None, ["r"])
 
 
+def test_blocked_phone_is_found_in_a_variable_that_the_model_does_not_score(judged):
+    policy = "[[block]]\nid = 'r'\nphones = ['+44 7700 900123']"
+    sends = [{"v": {"code": "1234", "phone": phone}} for phone in ("07700900123", "07700900124")]
+
+    headers = judged(policy, *sends, variables_field=["v"])
+
+    assert [header["verdict"] for header in headers] == ["spam", "ham"]
+
+
 def test_tenants_block_rule_leaves_other_tenants_alone(judged):
     policy = """
         [[block]]

@@ -69,17 +69,46 @@ def test_record_whose_items_name_different_tenants_has_none():
 @pytest.mark.parametrize(
     ("variables", "texts"),
     [
-        ({"name": "Jo", "count": 3}, ["Jo 3"]),
+        ({"name": "Jo", "count": 3}, ["Jo", "3"]),
         ('{"name": "Jo", "link": "a.example"}', ["Jo a.example"]),
         (["Jo", "a.example"], ["Jo a.example"]),
         ('[{"name": "Jo"}, {"name": "Al"}, {"name": "Jo"}]', ["Jo", "Al"]),
         ({"name": {"1": "Jo", "2": "Al"}, "day": {"1": "Monday"}}, ["Jo Monday", "Al"]),
+        ({"name": {"1": "Jo", "default": "you"}, "day": "Monday"}, ["you Monday", "Jo Monday"]),
         ("{}", []),
         ("", []),
     ],
 )
 def test_variables_become_one_text_for_each_recipient(variables, texts):
     assert read({"v": variables}, variables_field=["v"]).texts == texts
+
+
+def test_template_in_the_record_is_filled_in_for_each_recipient():
+    variables = {"name": {"1": "Jo", "2": "${day}", "default": "you"}, "day": "Monday"}
+    value = {"text": "Hi ${name}, until ${day}${gone}", "v": variables}
+
+    texts = read(value, variables_field=["v"]).texts
+
+    assert texts == [f"Hi {name}, until Monday" for name in ("you", "Jo", "${day}")]
+
+
+def test_variable_that_the_text_does_not_use_is_scored_beside_it():
+    value = {"text": "Hi ${name}", "v": {"name": "Jo", "note": "a prize"}}
+
+    assert read(value, variables_field=["v"]).texts == ["Hi Jo", "a prize"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"text": "${a}" * 20_000, "v": {"a": "x" * 100_000}},
+        {"text": "${b}" * 20_000, "v": {"a": dict.fromkeys(range(20_000), "x")}},
+        {"v": {"a": dict.fromkeys(range(20_000), "x"), "b": "x" * 100_000}},
+    ],
+    ids=["long value", "many places", "many recipients"],
+)
+def test_small_record_that_would_swell_is_dead(value):
+    assert header(value, variables_field=["v"])["cause"] == "text_too_long"
 
 
 @pytest.mark.parametrize(

@@ -114,9 +114,14 @@ def test_example_finds_the_sender_and_tenant(gateway, value, tenant):
 
 @pytest.mark.parametrize(
     "variables",
-    [{"code": "0042"}, {"code": 482913}, {"code": "48291377", "minutes": "5"}, {"code": "A7K9QZ"}],
+    [
+        {"code": "0042"},
+        {"code": 482913},
+        {"code": "A7K9QZ"},
+        {"name": "张三", "phone": "13800138000", "due": "$900"},
+    ],
 )
-def test_variables_that_hold_a_code_are_ham(variables):
+def test_variables_that_hold_codes_and_figures_are_ham(variables):
     record = message({"TemplateCode": "SMS_1", "TemplateParam": json.dumps(variables)})
 
     ruled = rulings(gateway_settings("aliyun"), [record], Model.starter())

@@ -27,7 +27,7 @@ def run(options: Options) -> int:
     name = "standard input" if piped else options.file
     lines = unreadable = 0
     first_fault = ""
-    with open(sys.stdin.fileno() if piped else options.file, "rb", closefd=not piped) as stream:
+    with open(0 if piped else options.file, "rb", closefd=not piped) as stream:
         for batch in line_batches(stream, name, options.sender, options.tenant):
             sys.stdout.buffer.write(b"".join(Decisions(model, batch, policy).render(frame)))
             sys.stdout.buffer.flush()

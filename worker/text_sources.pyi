@@ -1,0 +1,4 @@
+from smsift.worker.record_settings import RecordSettings
+
+class TextSources:
+    def __init__(self, settings: RecordSettings) -> None: ...
