@@ -1,0 +1,35 @@
+import numpy as np
+from numpy.typing import NDArray
+
+_Indices = NDArray[np.int64]
+_Table = NDArray[np.float32]
+_Values = NDArray[np.float64]
+_Bytes = NDArray[np.uint8]
+
+class Rows:
+    def __init__(self, rows: NDArray[np.uint32], starts: _Indices) -> None: ...
+    def counts(self, chosen: _Indices, amounts: _Values) -> _Table: ...
+    def squared_norms(self, chosen: _Indices, rates: _Table) -> _Values: ...
+    def fit_margin(
+        self,
+        order: _Indices,
+        spam: _Bytes,
+        costs: _Values,
+        norms: _Values,
+        offsets: _Values,
+        rates: _Table,
+        duals: _Values,
+        weights: _Table,
+    ) -> None: ...
+    def fit_lures(
+        self,
+        order: _Indices,
+        spam: _Bytes,
+        costs: _Values,
+        rates: _Table,
+        weights: _Table,
+        bias: float,
+        pace: float,
+    ) -> None: ...
+    def lure_gains(self, chosen: _Indices, weights: _Table) -> _Values: ...
+    def group_margins(self, chosen: _Indices, weights: _Table, groups: _Bytes) -> _Values: ...

@@ -1,0 +1,1 @@
+"""The bundled starter model: its model-written templates and its recipe."""

@@ -1,0 +1,44 @@
+"""The tricks that senders use to slip past filters, for training against them and measuring."""
+
+import re
+from collections.abc import Callable
+from random import Random
+
+WORD = re.compile(r"(?<!\S)[A-Za-z]{4,}(?![^\s.,!?:]|[.:]\S)")
+SHARE_OF_WORDS = 0.7
+
+
+def _table(letters: str, first: int) -> dict[int, int]:
+    return {ord(letter): first + place for place, letter in enumerate(letters)}
+
+
+LOWER = "abcdefghijklmnopqrstuvwxyz"
+WIDE = _table(LOWER, 0xFF41) | _table(LOWER.upper(), 0xFF21)
+BOLD = _table(LOWER.upper() + LOWER, 0x1D400)
+CYRILLIC = str.maketrans("aceopxy", "асеорху")
+LEET = str.maketrans("oeiaOEIA", "03140314")
+
+TRICKS: dict[str, Callable[[str], str]] = {
+    "full width": lambda word: word.translate(WIDE),
+    "styled letters": lambda word: word.translate(BOLD),
+    "invisible characters": "\u200b".join,
+    "look-alikes": lambda word: word.translate(CYRILLIC),
+    "digits for letters": lambda word: word.translate(LEET),
+    "dotted words": lambda word: f"{word[:2]}.{word[2:]}",
+    "spaced letters": " ".join,
+}
+
+
+def disguise(text: str, trick: str, random: Random) -> str:
+    """Apply a trick to most words, leaving links as they are so that they still open."""
+    change = TRICKS[trick]
+    return WORD.sub(lambda w: change(w[0]) if random.random() < SHARE_OF_WORDS else w[0], text)
+
+
+def pad(text: str, chat: list[str], random: Random, words: int = 20) -> str:
+    """Hide a text among so many words of chat."""
+    filler: list[str] = []
+    while len(filler) < words:
+        filler += random.choice(chat).split()
+    before = random.choice([0, words // 2, words])
+    return " ".join([*filler[:before], text, *filler[before:words]])
