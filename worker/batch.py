@@ -1,8 +1,10 @@
 """Records as the model and the policy see them."""
 
-from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 class Batch(NamedTuple):
@@ -13,7 +15,7 @@ class Batch(NamedTuple):
     """
 
     texts: Sequence[str | bytes]
-    ends: "array[int]"
+    ends: NDArray[np.int64]
     senders: Sequence[str | list[str | None] | None] | None = None
     tenants: list[str | None] | None = None
     causes: dict[int, str] = {}
@@ -27,7 +29,7 @@ class Batch(NamedTuple):
         count = len(texts)
         return cls(
             texts,
-            array("q", range(1, count + 1)),
+            np.arange(1, count + 1, dtype=np.int64),
             [sender] * count if sender else None,
             [tenant] * count if tenant else None,
         )

@@ -2,7 +2,7 @@
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.math cimport NAN, isnan
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from collections import namedtuple
@@ -66,7 +66,7 @@ cdef class Decisions:
 
     cdef int _weigh(
         self,
-        const long long[::1] ends,
+        const int64_t[::1] ends,
         const double[::1] scores,
         const uint32_t[::1] findings,
         matches,

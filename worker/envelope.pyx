@@ -1,18 +1,19 @@
 """Find a record's texts, sender and tenant."""
 
 cimport cython
+from libc.stdint cimport int64_t
 
 from smsift.kernels.texts cimport TEXT_LIMIT
 from smsift.worker.fields cimport Label
 from smsift.worker.text_sources cimport TextSources
 
 import codecs
-from array import array
 from collections import namedtuple
 from contextlib import suppress
 from typing import Any, TypedDict
 
 import msgspec
+import numpy as np
 
 from smsift.errors import InputError
 from smsift.worker.batch import Batch
@@ -63,8 +64,8 @@ cdef class RecordReader:
         cdef list senders = None if self._sender is None else [None] * count
         cdef list tenants = None if self._tenant is None else [None] * count
         cdef dict causes = {}
-        text_ends = array("q", [0]) * count
-        cdef long long[::1] ends = text_ends
+        text_ends = np.empty(count, np.int64)
+        cdef int64_t[::1] ends = text_ends
         for i in range(count):
             message = messages[i]
             document = None

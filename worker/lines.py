@@ -1,10 +1,10 @@
 """Read a stream of one message a line as batches, in flat memory."""
 
 import codecs
-from array import array
 from collections.abc import Iterator
 from io import BufferedIOBase
-from itertools import accumulate
+
+import numpy as np
 
 from smsift.errors import InputError
 from smsift.kernels.tokenizer import MAX_TEXT_BYTES
@@ -21,7 +21,8 @@ def line_batches(
     for number, block in enumerate(_blocks(stream, name)):
         if number == 0:
             block = _without_mark(block, name)
-        lines = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).split(b"\n")[:-1]
+        lines = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).split(b"\n")
+        lines.pop()
         batch = Batch.of_texts(lines, sender, tenant)
         if len(lines[0]) > MAX_TEXT_BYTES or not _is_utf8(block):
             batch = _without_unreadable(batch, lines)
@@ -55,7 +56,7 @@ def _without_unreadable(batch: Batch, lines: list[bytes]) -> Batch:
     readable = [number not in causes for number in range(len(lines))]
     return batch._replace(
         texts=[line for line, keep in zip(lines, readable, strict=True) if keep],
-        ends=array("q", accumulate(readable)),
+        ends=np.cumsum(readable, dtype=np.int64),
         causes=causes,
     )
 

@@ -1,6 +1,6 @@
 """Find the rules, the threshold and the mode that apply to each record of a batch."""
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from smsift.kernels.texts cimport Texts
 from smsift.kernels.tokenizer cimport Tokenizer
@@ -35,7 +35,7 @@ cdef class Matches:
 
     cdef readonly object blocks, allows, thresholds, shadowed
     cdef int32_t[::1] _blocks, _allows
-    cdef const long long[::1] _ends
+    cdef const int64_t[::1] _ends
     cdef list _scopes
     cdef Blocklist _blocklist
     cdef Py_ssize_t _record, _heard
@@ -110,7 +110,7 @@ cdef class Matches:
             self.hear(index, &tokenizer.tokens, spans.spans[index].data)
 
 
-cdef bint _rises_to(const long long[::1] ends, Py_ssize_t last) noexcept:
+cdef bint _rises_to(const int64_t[::1] ends, Py_ssize_t last) noexcept:
     cdef Py_ssize_t record, end = 0
     for record in range(ends.shape[0]):
         if ends[record] < end:

@@ -19,10 +19,10 @@ HAM, SPAM = HAM_TEXT.encode(), SPAM_TEXT.encode()
 
 
 @pytest.fixture
-def smsift(capsys):
+def smsift(capfd):
     def run(*arguments):
         code = main(list(map(str, arguments)))
-        return code, *capsys.readouterr()
+        return code, *capfd.readouterr()
 
     return run
 

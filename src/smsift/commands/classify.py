@@ -1,6 +1,6 @@
 """`smsift classify`: one message a line in, one verdict a line out."""
 
-import sys
+import os
 from dataclasses import dataclass
 
 from smsift.errors import InputError
@@ -16,6 +16,8 @@ class Options(TextSettings):
 
 
 def run(options: Options) -> int:
+    # Scoring uses no linear algebra, whose threads would spin as numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from smsift.worker.causes import CAUSES
     from smsift.worker.decisions import Decisions
     from smsift.worker.frames import json_line_frame, text_line_frame
@@ -27,10 +29,13 @@ def run(options: Options) -> int:
     name = "standard input" if piped else options.file
     lines = unreadable = 0
     first_fault = ""
-    with open(0 if piped else options.file, "rb", closefd=not piped) as stream:
+    with (
+        open(0 if piped else options.file, "rb", closefd=not piped) as stream,
+        open(1, "wb", closefd=False) as output,
+    ):
         for batch in line_batches(stream, name, options.sender, options.tenant):
-            sys.stdout.buffer.write(b"".join(Decisions(model, batch, policy).render(frame)))
-            sys.stdout.buffer.flush()
+            output.write(b"".join(Decisions(model, batch, policy).render(frame)))
+            output.flush()
             if batch.causes and not unreadable:
                 index, cause = min(batch.causes.items())
                 first_fault = f"{name}, line {lines + index + 1}: {CAUSES[cause]}"
