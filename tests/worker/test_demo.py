@@ -69,7 +69,11 @@ def test_file_gives_its_texts_and_any_labels(tmp_path, name, content, labels):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"\n \n", "holds no message"), (b"ok\ncaf\xe9\n", "line 2: not utf-8; set --encoding")],
+    [
+        (b"\n \n", "holds no message"),
+        (b'[\n{"text": "hi"}\n]', "one record a line"),
+        (b"ok\ncaf\xe9\n", "line 2: not utf-8; set --encoding"),
+    ],
 )
 def test_unusable_file_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "messages.txt").write_bytes(content)

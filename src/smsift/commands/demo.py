@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from smsift.settings import argument, flag, setting
+from smsift.settings import argument, flag
 from smsift.worker.record_settings import JudgeSettings
 
 
@@ -15,7 +15,7 @@ class Options(JudgeSettings):
         "your own messages: one text or JSON record a line, or a labelled file", None
     )
     model: Path | None = flag(None, "model file (default: the starter model)")
-    encoding: str = setting("utf-8", "encoding of the file")
+    encoding: str = flag("utf-8", "encoding of the file")
 
 
 def run(options: Options) -> int:

@@ -15,6 +15,7 @@ MAX_LINES = 1_000_000
 MAX_RECORD_BYTES = 900_000
 TABLE_SUFFIXES = (".csv", ".tsv")
 JSON_LINE = re.compile(r'\{\s*"')
+JSON_DOCUMENT = re.compile(r'(?:\[\s*)?\{\s*"')
 LABELLED_LINE = re.compile(r'^\W?(?:ham|spam)"?[\t,;|]|[\t,;|]"?(?:ham|spam)"?$', re.IGNORECASE)
 
 
@@ -32,6 +33,8 @@ def as_messages(texts: Sequence[str], spam: Sequence[bool] | None = None) -> Mes
 def read_messages(path: Path, encoding: str) -> Messages:
     """Read JSON records, a labelled file, or one text a line."""
     lines = _lines(path, encoding)
+    if JSON_DOCUMENT.match("".join(lines[:3])) and not JSON_LINE.match(lines[0]):
+        raise InputError(f"{path} is one JSON document; the demo takes one record a line")
     if any(JSON_LINE.match(line) for line in lines[:5]):
         messages = Messages([line.encode() for line in lines], lines, own_format=True)
     elif path.suffix.lower() in TABLE_SUFFIXES or any(map(LABELLED_LINE.search, lines[:5])):

@@ -3,6 +3,11 @@
 import itertools
 import random
 
+from smsift.training.starter.templates import written_messages
+
+TRAFFIC_MESSAGES = 50_000
+SPAM_WEIGHT = 0.04  # Leaves about 3% spam.
+
 SHOWCASE = [
     "Acme: 482913 is your login code. Do not share it.",
     "Your order 77120 has shipped and arrives on Thursday.",
@@ -28,6 +33,13 @@ _MIDDLES = [
 _ENDINGS = ["Going is soft.", "Going is firm.", "See you trackside.", "Gates open at noon.", ""]
 _NAMES = ["Ana", "Ben", "Chloe", "Dev", "Emil", "Farah"]
 _DAYS = ["Monday", "Wednesday", "Friday", "Saturday"]
+
+
+def traffic() -> list[str]:
+    """Return a gateway's traffic: mostly ham, with a little spam."""
+    written = written_messages(10_000, 0)
+    weights = [SPAM_WEIGHT if spam else 1 for spam in written.spam]
+    return random.Random(0).choices(written.texts, weights, k=TRAFFIC_MESSAGES)
 
 
 def campaign() -> list[str]:

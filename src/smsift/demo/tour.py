@@ -18,12 +18,10 @@ from smsift.errors import InputError
 from smsift.kafka.feedback import send_feedback
 from smsift.retrain_settings import RetrainSettings
 from smsift.training.retraining.job import retrain
-from smsift.training.starter.templates import written_messages
 from smsift.worker.causes import CAUSES
 from smsift.worker.field_guard import SAMPLE_RECORDS, fields_found
 from smsift.worker.record_settings import JudgeSettings
 
-TRAFFIC_TEXTS, TRAFFIC_REPEATS = 10_000, 5
 REPORTS = 40
 SHOWN_RECORDS = 20
 SHOWN_CHARACTERS = 160
@@ -41,8 +39,7 @@ def with_samples(judging: JudgeSettings, model: Path | None) -> None:
         values = [*showcase.values, samples.BROKEN_RECORD.encode()]
         _show(zip([*showcase.shown, samples.BROKEN_RECORD], system.filter(values), strict=True))
         _heading("2. Bulk traffic, model-written")
-        texts = written_messages(TRAFFIC_TEXTS, 0).texts * TRAFFIC_REPEATS
-        _bulk(system, as_messages(texts))
+        _bulk(system, as_messages(samples.traffic()))
         if model is None:
             _heading("3. Feedback, retraining and a swap, while the worker runs")
             _learn(system)
