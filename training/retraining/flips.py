@@ -81,4 +81,8 @@ def find_hinge(candidate: Model, flipped: list[str]) -> Hinge | None:
 def _without(word: str, text: str) -> str:
     # Scripts without spaces have no word boundaries to ask for.
     pattern = r"\d+".join(map(re.escape, word.split("0")))
-    return re.sub(rf"(?<![a-z]){pattern}(?![a-z])", "", text, flags=re.IGNORECASE)
+    shorter = re.sub(rf"(?<![a-z]){pattern}(?![a-z])", "", text, flags=re.IGNORECASE)
+    if shorter != text:
+        return shorter
+    # Folding changed its spelling, as with an accent.
+    return " ".join(piece for piece in text.split() if word not in words_of(piece))

@@ -1,5 +1,7 @@
 """The model topic's format: one catalog record that points at models stored in chunks."""
 
+from contextlib import suppress
+
 import msgspec
 from msgspec.structs import replace
 
@@ -109,19 +111,19 @@ class NewerCatalogError(ModelError):
 
 class _Versioned(msgspec.Struct):
     format: int
-    active: object
+    active: object = None
 
 
 def decode_catalog(value: bytes | None, place: str) -> Catalog:
-    try:
-        found = msgspec.json.decode(value or b"", type=_Versioned).format
-        if found > FORMAT:
+    with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        found = msgspec.json.decode(value or b"", type=_Versioned)
+        if found.format > FORMAT:
             raise NewerCatalogError(
-                f"the catalog at {place} is in format {found}, but this smsift reads formats "
-                f"up to {FORMAT}; upgrade smsift"
+                f"the catalog at {place} is in format {found.format}, but this smsift reads "
+                f"formats up to {FORMAT}; upgrade smsift"
             )
-        return msgspec.json.decode(value or b"", type=Catalog)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise ModelError(
-            f"the catalog at {place} is damaged; smsift models activate or publish replaces it"
-        ) from None
+        if found.active:
+            return msgspec.json.decode(value or b"", type=Catalog)
+    raise ModelError(
+        f"the catalog at {place} is damaged; smsift models activate or publish replaces it"
+    )

@@ -26,19 +26,15 @@ class FencedError(SmsiftError):
 
 
 @contextmanager
-def sole_writer(settings: KafkaSettings, topic: str) -> Iterator[Producer]:
+def sole_writer(settings: KafkaSettings, topic: str, **overrides: object) -> Iterator[Producer]:
     """Commit what the block produces, or nothing.
 
     All writers of a topic share one transactional id. Starting aborts whatever an earlier writer,
     alive or killed, left open, and bars it from committing. So what the block reads of the topic
     is still true at its commit.
     """
-    producer = clients.producer(
-        settings,
-        transactional_id=f"smsift-{topic}",
-        transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
-        compression_type="lz4",
-    )
+    tuning = {"transaction_timeout_ms": TRANSACTION_SECONDS * 1000, "compression_type": "lz4"}
+    producer = clients.producer(settings, transactional_id=f"smsift-{topic}", **tuning | overrides)
     try:
         producer.list_topics(topic, timeout=clients.REQUEST_SECONDS)
         producer.init_transactions(2 * clients.REQUEST_SECONDS)
