@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from smsift.errors import InputError
 from smsift.settings import flag, setting
 
 if TYPE_CHECKING:
@@ -21,8 +20,4 @@ class RecipeSettings:
     def recipe(self) -> "Recipe":
         from smsift.training.recipe import Recipe
 
-        if not 0 < self.max_fpr < 1:
-            raise InputError("max-fpr is a share between 0 and 1, such as 0.001 for 0.1%")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"seed must be from 0 to {2**32 - 1}")
         return Recipe(method=self.method, preset=self.preset, seed=self.seed, max_fpr=self.max_fpr)
