@@ -9,6 +9,7 @@ from libc.stdint cimport int64_t
 import time
 
 import msgspec
+from confluent_kafka import Message
 
 HEADER = "smsift"
 
@@ -20,6 +21,10 @@ cdef enum:
     HEADER_FRAMING = 10
 
 cdef str _HEADER = HEADER
+# Looked up once, and not for each record.
+cdef object _error_of = Message.error, _partition_of = Message.partition
+cdef object _key_of = Message.key, _value_of = Message.value
+cdef object _headers_of = Message.headers, _timestamp_of = Message.timestamp
 
 
 cdef struct Limits:
@@ -33,9 +38,9 @@ def advance(list items not None, dict offsets not None):
     """Set `offsets[partition]` past each record. Stop at the first error item and return False."""
     cdef object last = None, last_partition = None
     for item in items:
-        if item.error() is not None:
+        if _error_of(item) is not None:
             return False
-        partition = item.partition()
+        partition = _partition_of(item)
         # Records come in runs of one partition, and only a run's last offset matters.
         if last is not None and partition != last_partition:
             offsets[last_partition] = last.offset() + 1
@@ -94,14 +99,14 @@ cdef class Relay:
             if timestamp >= 0:
                 header = b'%b,"timestamp":%d}' % (header[:len(header) - 1], timestamp)
             timestamp = 0
-        return self._put(route, message, message.key(), message.value(), others, header, timestamp)
+        return self._put(route, message, _key_of(message), _value_of(message), others, header, timestamp)
 
     cdef _bury(self, message, list others, dict note):
         """Send as much of a record to the dead topic as will fit."""
         timestamp = _timestamp(message)
         note["origin"] = {
             "topic": message.topic(),
-            "partition": message.partition(),
+            "partition": _partition_of(message),
             "offset": message.offset(),
             "timestamp": timestamp,
         }
@@ -110,7 +115,7 @@ cdef class Relay:
         if not self._accepts(DEAD, timestamp):
             timestamp = 0
         header = msgspec.json.encode(note)
-        if self._put(DEAD, message, message.key(), message.value(), others, header, timestamp):
+        if self._put(DEAD, message, _key_of(message), _value_of(message), others, header, timestamp):
             return
         note["omitted"] = ["key", "value", "headers"]
         # If not even this fits, the broker refuses it and nothing is committed.
@@ -134,7 +139,7 @@ cdef class Relay:
         return True
 
     cdef _produce(self, int route, message, key, value, list headers, timestamp):
-        cdef int partition = <int>message.partition() % self.limits[route].partitions
+        cdef int partition = <int>_partition_of(message) % self.limits[route].partitions
         while True:
             try:
                 # By position: the client parses keywords slowly.
@@ -154,7 +159,7 @@ cdef list _other_headers(message):
     cdef list kept
     cdef PyObject* name
     try:
-        found = message.headers()
+        found = _headers_of(message)
     except (SystemError, UnicodeDecodeError):
         return None
     if found is None:
@@ -171,7 +176,7 @@ cdef list _other_headers(message):
 
 
 cdef inline object _timestamp(message):
-    return (<tuple?>message.timestamp())[1]
+    return (<tuple?>_timestamp_of(message))[1]
 
 
 cdef inline Py_ssize_t _size(bytes data) noexcept:
