@@ -49,10 +49,10 @@ cdef class Decisions:
         cdef Py_ssize_t count = len(batch.ends)
         self._scores = self.scores = np.empty(count)
         self._outcomes = np.empty(count, np.uint64)
-        scores, findings = model.assess(batch.texts)
+        matches = None if policy is None else policy.match(batch, model.threshold)
+        scores, findings = model.assess(batch.texts, matches)
         if batch.figures:
             scores[batch.figures] = 0
-        matches = None if policy is None else policy.match(batch, model.threshold)
         if matches is None:
             self.thresholds = np.full(count, model.threshold)
         else:

@@ -3,6 +3,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from smsift.kernels.tokenizer import Listener
 from smsift.worker.batch import Batch
 from smsift.worker.policy_allowlist import Allowlist
 from smsift.worker.policy_blocklist import Blocklist
@@ -15,7 +16,7 @@ class Scope:
     allowed_domains: Allowlist
     def __init__(self, number: int, threshold: float | None, shadow: bool) -> None: ...
 
-class Matches:
+class Matches(Listener):
     blocks: NDArray[np.int32]
     allows: NDArray[np.int32]
     thresholds: NDArray[np.float64]

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from smsift.kernels.texts cimport Texts
-from smsift.kernels.tokenizer cimport Tokenizer
+from smsift.kernels.tokenizer cimport Listener, Tokenizer
 from smsift.kernels.tokens cimport Tokens
 from smsift.worker.policy_allowlist cimport Allowlist
 from smsift.worker.policy_blocklist cimport Blocklist
@@ -30,8 +30,11 @@ cdef class Scope:
         self.allowed_senders, self.allowed_domains = {}, Allowlist()
 
 
-cdef class Matches:
-    """Each record's block rule, threshold and mode, and each text's allow rule."""
+cdef class Matches(Listener):
+    """Each record's block rule, threshold and mode, and each text's allow rule.
+
+    It listens to the model's tokens, as to tokenize again would double the policy's cost.
+    """
 
     cdef readonly object blocks, allows, thresholds, shadowed
     cdef int32_t[::1] _blocks, _allows

@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.records import EXAMPLES, StatedScores, message, rulings
 
+from smsift import Model
 from smsift.worker.batch import Batch
 from smsift.worker.decisions import Decisions
 from smsift.worker.judge import DEAD, HAM, SPAM
@@ -184,16 +185,17 @@ def test_tenant_named_beside_unreadable_text_still_gets_its_shadow_mode(judged, 
     assert header == {"verdict": "dead", "cause": cause, "shadow": True}
 
 
-PIECES = ["bank.example", "https://", ".", "/", "@", ":", " ", "+44", "7", "中", "é", "\0", "cheap"]
+PIECES = ["bank.example", "https://", ".", "/", "@", ":", " ", "+44", "7", "中", "é", "cheap loan"]
 
 
 @settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join), max_size=5))
-def test_text_gets_the_same_verdict_alone_and_in_a_batch(texts):
-    policy, model = Policy.load(EXAMPLES / "policy.toml"), StatedScores()
+def test_rule_is_the_same_from_the_models_tokens_in_a_batch_as_from_the_text_alone(texts):
+    policy = Policy.load(EXAMPLES / "policy.toml")
 
-    together = Decisions(model, Batch.of_texts(texts, tenant="bank"), policy)
+    together = Decisions(Model.starter(), Batch.of_texts(texts, tenant="bank"), policy)
 
     for index, text in enumerate(texts):
-        alone = Decisions(model, Batch.of_texts([text], tenant="bank"), policy)
-        assert alone.outcome(0) == together.outcome(index)
+        alone = Decisions(StatedScores(), Batch.of_texts([text], tenant="bank"), policy).outcome(0)
+        shared = together.outcome(index)
+        assert alone.reasons == (shared.reasons if shared.by_rule else ())

@@ -24,7 +24,7 @@ class StatedScores:
     def __init__(self, threshold=0.9):
         self.threshold = threshold
 
-    def assess(self, texts):
+    def assess(self, texts, listener=None):
         texts = [text.decode() if isinstance(text, bytes) else text for text in texts]
         stated = [re.search(r"p=([\d.e-]+)", text) for text in texts]
         scores = np.array([float(found[1]) if found else 0.0 for found in stated])
