@@ -1,12 +1,13 @@
-"""The default scorer: Viterbi and the centroid distance, fed from the same feature rows."""
+"""The default scorer: Viterbi finds the body of a message, and the centroids judge that body."""
 
-from libc.math cimport exp, sqrt
+from libc.math cimport exp
 from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t
 
-from smsift.kernels cimport lure as hmm
+from smsift.kernels cimport body as hmm
 from smsift.kernels cimport tokens as t
-from smsift.kernels.features cimport ROW, ROWS_PER_LINK, TABLE_BITS, Extractor
+from smsift.kernels.features cimport ROW, ROWS_PER_LINK, TABLE_BITS, Extractor, length_scale
 from smsift.kernels.texts cimport Texts
+from smsift.kernels.tokenizer cimport Listener
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from smsift.kernels.tokenizer import words
 WEIGHT_LIMIT = 32767 // ROW
 
 cdef enum:
-    LURE_EVIDENCE = 1  # log-odds from which the lure is named as a reason
+    PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
     SPARE_CAPACITY = 4096  # buffers up to this size are kept between calls
 
 cdef struct Sums:
@@ -28,62 +29,65 @@ cdef struct Sums:
 
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
-    cdef double bias, centroid_scale, lure_scale, lure_cap
+    cdef double bias, centroid_scale, gain_scale, gain_cap, disguise
     cdef Extractor spare
 
     def __cinit__(self, header, arrays):
         table, scales = arrays.get("weights"), arrays.get("scales")
         if table is None or table.dtype != np.int32 or table.shape != (1 << TABLE_BITS,):
             raise ModelError("the model's weights are missing or have the wrong shape")
-        if scales is None or scales.dtype != np.float64 or scales.shape != (4,):
+        if scales is None or scales.dtype != np.float64 or scales.shape != (5,):
             raise ModelError("the model's scales are missing or have the wrong shape")
         if not (np.abs(scales) < 1e9).all():
             raise ModelError("the model's scales are out of range")
         self.table = np.require(table, requirements="CA")
-        self.bias, self.centroid_scale, self.lure_scale, self.lure_cap = scales
+        self.bias, self.centroid_scale, self.gain_scale, self.gain_cap, self.disguise = scales
 
-    def assess(self, texts):
+    def assess(self, texts, Listener listener=None):
         cdef Texts batch = Texts(texts)
         scores, findings = np.empty(batch.count), np.empty(batch.count, np.uint32)
         cdef double[::1] score_view = scores
         cdef uint32_t[::1] finding_view = findings
         cdef Extractor extractor = self._borrow()
         cdef Py_ssize_t index
-        with nogil:
+        if listener is None:
+            with nogil:
+                for index in range(batch.count):
+                    extractor.extract(batch.spans[index].data, batch.spans[index].size)
+                    score_view[index] = self._score(extractor, &finding_view[index])
+        else:
             for index in range(batch.count):
                 extractor.extract(batch.spans[index].data, batch.spans[index].size)
-                score_view[index] = self._score(extractor)
-                finding_view[index] = extractor.tokens.findings
+                score_view[index] = self._score(extractor, &finding_view[index])
+                listener.hear(index, &extractor.tokens, batch.spans[index].data)
         self._give_back(extractor)
         return scores, findings
 
     def assess_one(self, text):
         cdef Extractor extractor = self._extracted(text)
-        result = self._score(extractor), extractor.tokens.findings
+        cdef uint32_t findings
+        cdef double score = self._score(extractor, &findings)
         self._give_back(extractor)
-        return result
+        return score, findings
 
     def words(self, text):
         """List each token with its Viterbi state and what it adds to the log-odds of spam."""
         cdef Extractor extractor = self._extracted(text)
-        cdef hmm.Lure lure
-        cdef int row, end = 0
+        cdef hmm.Body body
+        self._decode(extractor, &body)
+        cdef double scale = self.centroid_scale * length_scale(body.end - body.start)
+        cdef double share = self._gain_odds(body.gain) / body.gain if body.gain else 0
+        cdef int row, start, end = 0
         cdef Sums sums
-        hmm.begin(&lure)
-        for row in range(extractor.row_count):
-            hmm.trace(&lure, row, self._sums(extractor.rows + ROW * row).emission)
-        cdef double share = self._lure_odds(lure.gain) / lure.gain if lure.gain else 0
         explained = []
         for index, word in enumerate(words(text)):
-            start, weight = end, 0.0
+            start, weight, state = end, 0.0, "filler"
             end += 1 + ROWS_PER_LINK * (extractor.tokens.items[index].kind == t.LINK)
-            for row in range(start, end):
+            for row in range(max(start, body.start), min(end, body.end)):
                 sums = self._sums(extractor.rows + ROW * row)
-                weight += self.centroid_scale * sums.centroid / sqrt(extractor.row_count)
-                weight += share * sums.emission * (lure.start <= row < lure.end)
-            lured = start < lure.end and end > lure.start
-            lured = lured and self._lure_odds(lure.gain) >= LURE_EVIDENCE
-            explained.append((word, "spam" if lured else "ham", weight))
+                weight += scale * sums.centroid + share * sums.emission
+                state = "body"
+            explained.append((word, state, weight))
         return explained
 
     cdef Extractor _borrow(self):
@@ -109,24 +113,39 @@ cdef class CombinedScorer:
             both += table[row[column]]
         return Sums(<int16_t>((both + 0x8000) >> 16), <int16_t>both)
 
-    cdef inline double _lure_odds(self, double gain) noexcept nogil:
-        return min(self.lure_scale * gain, self.lure_cap)
+    cdef inline double _gain_odds(self, double gain) noexcept nogil:
+        return self.gain_scale * min(gain, self.gain_cap)
 
-    cdef inline double _score(self, Extractor extractor) noexcept nogil:
-        if not extractor.tokens.count:
-            return 0
-        cdef hmm.Lure lure
-        cdef int64_t centroid = 0
+    cdef inline int64_t _decode(self, Extractor extractor, hmm.Body* body) noexcept nogil:
+        """Find the body, and return the sum of its centroid weights."""
+        # The tokenizer is done with its scratch space, which has room for a total a row.
+        cdef int64_t* totals = <int64_t*>extractor.tokens.scratch
+        cdef const uint32_t* rows = extractor.rows
+        cdef int64_t total = 0
+        cdef hmm.Body best
         cdef int row
         cdef Sums sums
-        hmm.begin(&lure)
+        hmm.begin(&best)
+        totals[0] = 0
         for row in range(extractor.row_count):
-            sums = self._sums(extractor.rows + ROW * row)
-            centroid += sums.centroid
-            hmm.extend(&lure, sums.emission)
+            sums = self._sums(rows + ROW * row)
+            total += sums.centroid
+            totals[row + 1] = total
+            hmm.extend(&best, row, sums.emission)
+        body[0] = best
+        return totals[best.end] - totals[best.start]
+
+    cdef inline double _score(self, Extractor extractor, uint32_t* findings) noexcept nogil:
+        findings[0] = extractor.tokens.findings
+        if not extractor.row_count:
+            return 0
+        cdef hmm.Body body
         # The squared distances to two centroids differ by a linear function of the features.
-        cdef double nearer_spam = self.centroid_scale * centroid / sqrt(extractor.row_count)
-        cdef double lure_odds = self._lure_odds(lure.gain)
-        extractor.tokens.findings |= t.NEAR_SPAM * (nearer_spam > 0)
-        extractor.tokens.findings |= t.LURE * (lure_odds >= LURE_EVIDENCE)
-        return 1 / (1 + exp(-self.bias - nearer_spam - lure_odds))
+        cdef double nearer_spam = self.centroid_scale * self._decode(extractor, &body)
+        cdef int rows = body.end - body.start
+        nearer_spam *= length_scale(rows)
+        findings[0] |= (nearer_spam > 0) * (
+            t.NEAR_SPAM | t.LURE * (extractor.row_count - rows >= PADDING_ROWS)
+        )
+        cdef double disguise = self.disguise * (findings[0] & t.DISGUISED)
+        return 1 / (1 + exp(-self.bias - nearer_spam - self._gain_odds(body.gain) - disguise))

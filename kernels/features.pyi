@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 GROUPS: tuple[str, ...]
-ROW_WIDTH: int
 TABLE_SIZE: int
 
 def slot_groups() -> NDArray[np.uint8]: ...
-def feature_rows(texts: Iterable[str | bytes]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]: ...
+def feature_rows(
+    texts: Iterable[str | bytes],
+) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.uint32]]: ...

@@ -10,7 +10,6 @@ from smsift.kernels.tokens cimport Link, Token, Tokens, first_bytes, hash_bytes,
 
 import numpy as np
 
-ROW_WIDTH = ROW
 TABLE_SIZE = 1 << TABLE_BITS
 
 # Each group of features has its own stretch of the table, so that it can be weighed as one.
@@ -45,11 +44,11 @@ cdef class Extractor(Tokenizer):
         free(self.rows)
 
     cdef int extract(self, const unsigned char* text, Py_ssize_t size) except -1 nogil:
-        """Fill `rows`: one for each token, more after each link, and last one for the message."""
+        """Fill `rows`: one for each token, and more after each link."""
         self.read(text, size)
         cdef const Tokens* tokens = &self.tokens
         cdef uint32_t* grown
-        self.row_count = tokens.count + ROWS_PER_LINK * tokens.link_count + 1
+        self.row_count = tokens.count + ROWS_PER_LINK * tokens.link_count
         if self.row_count > self.row_capacity:
             grown = <uint32_t*>realloc(self.rows, 2 * self.row_count * ROW * sizeof(uint32_t))
             if grown == NULL:
@@ -72,45 +71,41 @@ cdef inline void _fill(const Tokens* tokens, uint32_t* row) noexcept nogil:
     cdef const Token* stop = token + tokens.count
     cdef const Link* link = tokens.links
     cdef uint64_t contact = _contact(tokens.findings)
-    cdef uint64_t previous = 0, second = 0, third = 0, fourth = 0, previous_look = 0, look, own
+    cdef uint64_t own, pair, previous = 0, earlier = 0, triple = 0, look, previous_look = 0
     cdef int wide
     while token < stop:
-        own = token.hash
-        if token.kind == t.LINK:
-            own = mix(t.LINK, link.findings)
-        look = token.kind | token.shape << 4 | tokens.folded[token.end] << 10
+        own = token.hash if token.kind != t.LINK else mix(t.LINK, link.findings)
+        pair = own + 3 * previous
+        look = token.kind | token.shape << 4
         row[0] = _slot(WORDS, 1, own)
-        row[1] = _slot(PAIRS, 2, own + 3 * previous)
+        row[1] = _slot(PAIRS, 2, pair)
         if token.kind == t.GLYPH:
-            row[2] = _slot(CHARACTERS, 3, own + 3 * previous + 5 * second)
-            row[3] = _slot(CHARACTERS, 4, own + 3 * previous + 5 * second + 7 * third)
-            row[4] = _slot(CONTEXT, 10 + contact, own + 3 * previous + 5 * second)
-            row[5] = row[6] = row[7] = NO_FEATURE
+            row[2] = _slot(CHARACTERS, 3, own + 5 * triple)
+            triple = own + 5 * earlier
+            row[3] = _slot(CHARACTERS, 4, triple)
+            row[4] = _slot(CONTEXT, 10 + contact, triple)
+            row[5] = NO_FEATURE
         elif token.kind == t.LINK:
-            row[4] = _slot(CONTEXT, 10 + contact, own)
-            row[2] = row[3] = row[5] = row[6] = row[7] = NO_FEATURE
-            _describe_link(tokens, link, row + ROW)
+            _describe_link(tokens, link, row + 2)
             row += ROWS_PER_LINK * ROW
             link += 1
         else:
-            # Two bytes a letter beyond ASCII; one Chinese character at either end.
+            # The first four and last three letters, or one Chinese character at either end.
             wide = (token.head >> 7 & 1) & (token.kind == t.WORD)
-            row[2] = _slot(CHARACTERS, 5, first_bytes(token.head, (4 << wide) - (token.kind == t.CHINESE)))
+            row[2] = _slot(
+                CHARACTERS, 5, first_bytes(token.head, (4 << wide) - (token.kind == t.CHINESE))
+            )
             row[3] = _slot(CHARACTERS, 6, token.tail >> (40 - 24 * wide))
             row[4] = _slot(CONTEXT, 10 + contact, own)
-            if tokens.folded[token.end] > 127 or tokens.classes[token.end]:
-                look = look & 1023
-            row[5] = _slot(SHAPES, 7, look | previous_look << 20)
-            row[6] = _slot(PAIRS, 8, own + 3 * second)
-            row[7] = _slot(CHARACTERS, 9, first_bytes(token.head, 6 + 2 * wide)) if token.size > 5 else 0
-        previous, second, third, fourth, previous_look = own, previous, second, third, look & 1023
+            row[5] = _slot(SHAPES, 7, look | previous_look << 10 | _mark_after(tokens, token) << 20)
+        previous, earlier, previous_look = own, pair, look
         token += 1
         row += ROW
-    memset(row, 0, ROW * sizeof(uint32_t))
-    row[0] = _slot(SHAPES, 20, contact)
-    row[1] = _slot(SHAPES, 21, tokens.findings & t.DISGUISED)
-    row[2] = _slot(LINKS, 22, tokens.findings & ~t.POSSIBLE_LINK & ~t.DISGUISED)
-    row[3] = _slot(SHAPES, 23, min(tokens.count // 4, 10) + 16 * contact)
+
+
+cdef inline uint64_t _mark_after(const Tokens* tokens, const Token* token) noexcept nogil:
+    """Give the punctuation that follows a token, or 0."""
+    return tokens.folded[token.end] * (tokens.classes[token.end] == 0)
 
 
 cdef void _describe_link(const Tokens* tokens, const Link* link, uint32_t* row) noexcept nogil:
@@ -118,7 +113,7 @@ cdef void _describe_link(const Tokens* tokens, const Link* link, uint32_t* row) 
     cdef const Token* token = tokens.items + link.token
     cdef int32_t name = max(link.suffix - 1 - link.domain, 1), path = token.end - link.host_end, at
     cdef uint64_t hyphens = 0, digits = 0, vowels = 0, labels = 0, path_looks = 0
-    memset(row, 0, ROWS_PER_LINK * ROW * sizeof(uint32_t))
+    memset(row, 0, ((ROWS_PER_LINK + 1) * ROW - 2) * sizeof(uint32_t))
     if link.findings & t.IP_ADDRESS:
         row[0] = row[1] = row[2] = row[3] = _slot(LINKS, 30, t.IP_ADDRESS)
         return
@@ -166,11 +161,13 @@ cdef bint _names_sender(const Tokens* tokens, const Link* link, int32_t name) no
 
 
 def feature_rows(texts):
-    """Give every row of every text, and the offset at which each text's rows start."""
+    """Give every row of every text, the offset of each text's first row, and its findings."""
     cdef Texts batch = Texts(texts)
     cdef Extractor extractor = Extractor()
     starts = np.zeros(batch.count + 1, np.int64)
     rows = np.empty((32 * batch.count + 1, ROW), np.uint32)
+    findings = np.empty(batch.count, np.uint32)
+    cdef uint32_t[::1] finding_view = findings
     cdef int64_t[::1] start_view = starts
     cdef uint32_t[:, ::1] row_view = rows
     cdef Py_ssize_t index, used = 0
@@ -180,9 +177,11 @@ def feature_rows(texts):
             row_view = None
             rows.resize((3 * (used + extractor.row_count) // 2, ROW), refcheck=False)
             row_view = rows
-        memcpy(&row_view[used, 0], extractor.rows, extractor.row_count * ROW * sizeof(uint32_t))
+        if extractor.row_count:
+            memcpy(&row_view[used, 0], extractor.rows, extractor.row_count * ROW * sizeof(uint32_t))
         used += extractor.row_count
         start_view[index + 1] = used
+        finding_view[index] = extractor.tokens.findings
     row_view = None
     rows.resize((used, ROW), refcheck=False)
-    return rows, starts
+    return rows, starts, findings

@@ -4,9 +4,10 @@ from smsift.kernels cimport tokens as t
 
 from functools import cache
 
+DISGUISED = t.DISGUISED
 REASONS = {
-    t.LURE: "lure",
     t.NEAR_SPAM: "like_spam",
+    t.LURE: "padded_lure",
     t.DISGUISED: "disguise",
     t.BRAND_IN_LINK: "brand_in_link",
     t.SHORTENER: "shortener",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from smsift.errors import ModelError
 from smsift.kernels import modelfile, tokenizer
 from smsift.kernels.bundled import read_table
+from smsift.kernels.combined import CombinedScorer
 from smsift.kernels.findings import link_finding_names, reason_names
 from smsift.kernels.modelfile import MAX_MODEL_BYTES
 
@@ -124,8 +125,15 @@ class Model:
         """Give each text's probability of being spam."""
         return self._scorer.assess(texts)[0]
 
-    def assess(self, texts: Iterable[Text]) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
-        """Give each text's score, and its findings as bits for `reason_names`."""
+    def assess(
+        self, texts: Iterable[Text], listener: tokenizer.Listener | None = None
+    ) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+        """Give each text's score, and its findings as bits for `reason_names`.
+
+        The papers' kernels have tokens of their own, so their listener hears nothing.
+        """
+        if isinstance(self._scorer, CombinedScorer):
+            return self._scorer.assess(texts, listener)
         return self._scorer.assess(texts)
 
     def classify(self, text: Text) -> Verdict:

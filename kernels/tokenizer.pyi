@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 MAX_TEXT_BYTES: int
 
+class Listener: ...
+
 class FoundLink(NamedTuple):
     start: int
     end: int

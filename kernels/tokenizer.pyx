@@ -30,6 +30,13 @@ cdef enum:
 cdef bint dictionary_loaded = False
 
 
+cdef class Listener:
+    """Is shown each text's tokens as it is scored, which spares a second pass over the text."""
+
+    cdef int hear(self, Py_ssize_t index, const Tokens* tokens, const uint8_t* text) except -1:
+        return 0
+
+
 cdef class Tokenizer:
     def __dealloc__(self):
         free(self.tokens.items)

@@ -30,7 +30,7 @@ cdef enum Finding:
     KNOWN_DOMAIN = 256
     HAS_PHONE = 512
     HAS_EMAIL = 1024
-    LURE = 2048
+    LURE = 2048  # the HMM set aside much of the message, and what is left is like spam
     NEAR_SPAM = 4096
     BRAND_LIKE_LINK = 8192
     # Words that a phone might show as a link, as in "ready.Click". They get no Link.

@@ -6,14 +6,13 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from smsift.errors import InputError
-from smsift.kernels.features import feature_rows, slot_groups
+from smsift.kernels.features import slot_groups
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus
 from smsift.training.default import calibration, fitting
 from smsift.training.default.examples import Examples, thin
 from smsift.training.default.pipeline import FOLDS, template_counts
-from smsift.training.default.weights import Weights, split_weights
-from smsift.training.descent import Rows
+from smsift.training.default.weights import Weights
 from smsift.training.progress import Progress
 from smsift.training.recipe import DEFAULT_RECIPE, Recipe
 from smsift.training.splits import template_folds
@@ -62,9 +61,8 @@ def _with_anchors(root: Model, corpus: Corpus) -> Examples:
     agreed = (root.scores(anchors.texts) >= root.threshold) == anchors.spam
     kept = agreed & ~np.isin(anchor_keys, keys)
     both = Corpus.join([feedback, anchors.take(kept)])
-    return Examples(
-        Rows(*feature_rows(both.texts)),
-        both.spam,
+    return Examples.of(
+        both,
         np.concatenate([weights, anchor_weights[kept]]),
         np.concatenate([keys, anchor_keys[kept]]),
         np.arange(len(both)) < len(feedback),
@@ -74,14 +72,11 @@ def _with_anchors(root: Model, corpus: Corpus) -> Examples:
 class _Learner:
     def __init__(self, root: Model, examples: Examples, seed: int) -> None:
         self.examples, self.seed = examples, seed
-        bias, _, _, cap = root.arrays["scales"]
-        centroid, emissions = split_weights(root.arrays)
-        scale = cap / fitting.LURE_CAP or 1.0
-        self.root = Weights(bias, centroid, emissions / np.float32(scale), scale, cap)
+        self.root = Weights.from_arrays(root.arrays)
         self.threshold_odds = math.log(root.threshold / max(1 - root.threshold, 1e-12))
         sign = np.where(examples.spam, 1, -1)
         # An anchor only has to stay where it was, however near the threshold that is.
-        lead = sign * (self.log_odds(self.root, examples.everything) - self.threshold_odds)
+        lead = sign * (self.log_odds(self.root) - self.threshold_odds)
         self.slack = np.where(examples.vouches, 0, sign * np.maximum(MARGIN - lead, 0))
         self.costs = (
             examples.weights
@@ -89,20 +84,25 @@ class _Learner:
             * np.where(examples.spam, 1, HELD_HAM_COST)
         )
 
-    def log_odds(self, weights: Weights, chosen: fitting.Indices) -> calibration.Values:
-        rows = self.examples.rows
-        margins = rows.group_margins(chosen, weights.centroid, slot_groups()).sum(1)
-        lures = weights.lure_scale * rows.lure_gains(chosen, weights.emissions)
-        return np.asarray(weights.bias + margins + np.minimum(lures, weights.lure_cap))
+    def log_odds(self, weights: Weights) -> calibration.Values:
+        examples = self.examples
+        bodies, gains = examples.rows.bodies(weights.emissions)
+        odds = bodies.group_margins(examples.everything, weights.centroid, slot_groups()).sum(1)
+        odds += weights.gain_scale * np.minimum(gains, weights.gain_cap)
+        return np.asarray(odds + weights.bias + weights.disguise * examples.disguised)
 
     def fit(self, chosen: fitting.Indices) -> Weights:
-        examples = self.examples
+        examples, seed = self.examples, self.seed
         rates = fitting.feature_rates(examples, chosen)
-        emissions = fitting.fit_emissions(examples, chosen, rates, self.seed, self.root.emissions)
+        # The anchors are nearly all body, and would teach the HMM to forget chat.
+        new = chosen[examples.vouches[chosen]]
+        emissions = fitting.fit_emissions(
+            examples, new, rates, seed, examples.chat, self.root.emissions
+        )
         weights = replace(self.root, emissions=emissions)
-        known = self.log_odds(weights, examples.everything) - self.threshold_odds
-        offsets = (known + self.slack) / MARGIN
-        change = fitting.fit_centroid(examples, chosen, rates, self.seed, self.costs, offsets)
+        offsets = (self.log_odds(weights) - self.threshold_odds + self.slack) / MARGIN
+        bodies, _ = examples.rows.bodies(emissions)
+        change = fitting.fit_centroid(bodies, examples, chosen, rates, seed, self.costs, offsets)
         return replace(weights, centroid=weights.centroid + np.float32(MARGIN) * change)
 
 
@@ -113,7 +113,7 @@ def _budget_threshold(learner: _Learner, recipe: Recipe, progress: Progress) -> 
     for fold in range(FOLDS):
         progress("cross-validating", 0.8 * fold / FOLDS)
         unseen = np.flatnonzero(folds == fold)
-        odds[unseen] = learner.log_odds(learner.fit(np.flatnonzero(folds != fold)), unseen)
+        odds[unseen] = learner.log_odds(learner.fit(np.flatnonzero(folds != fold)))[unseen]
     ham = examples.vouches & ~examples.spam
     scores = calibration.probability(odds[ham])
     return calibration.budget_threshold(scores, examples.weights[ham], recipe.max_fpr)

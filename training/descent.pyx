@@ -1,56 +1,82 @@
 """The inner loops of training: passes over feature rows that move or read the weights."""
 
-from libc.math cimport exp, sqrt
+from libc.math cimport expf
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from smsift.kernels cimport lure as hmm
-from smsift.kernels.features cimport ROW, TABLE_BITS
+from smsift.kernels cimport body as hmm
+from smsift.kernels.features cimport ROW, TABLE_BITS, length_scale
 
 import numpy as np
 
+cdef float SETTLED = 0.02  # a word whose state is this sure teaches nothing more
+
 
 cdef class Rows:
-    """The feature rows of a corpus, as `feature_rows` gives them."""
+    """The feature rows of a corpus. Message `m` has the rows from `starts[m]` up to `ends[m]`."""
 
-    cdef const uint32_t[:, ::1] rows
+    cdef object rows
+    cdef const uint32_t[::1] slots
     cdef const int64_t[::1] starts
+    cdef const int64_t[::1] ends
 
-    def __cinit__(self, rows, starts):
-        self.rows, self.starts = rows, starts
+    def __cinit__(self, rows, starts, ends):
+        self.rows, self.slots, self.starts, self.ends = rows, rows.reshape(-1), starts, ends
+
+    def bodies(self, const float[::1] emissions, const uint8_t[::1] whole=None):
+        """Give each message's body and its gain. Those marked in `whole` keep all their rows."""
+        starts, ends = np.array(self.starts), np.array(self.starts)
+        gains = np.zeros(len(starts))
+        cdef int64_t[::1] start_view = starts, end_view = ends
+        cdef double[::1] gain_view = gains
+        cdef Py_ssize_t message, first
+        cdef hmm.Body body
+        cdef int row
+        with nogil:
+            for message in range(start_view.shape[0]):
+                first = self.starts[message]
+                if whole is not None and whole[message]:
+                    end_view[message] = self.ends[message]
+                    continue
+                hmm.begin(&body)
+                for row in range(self.ends[message] - first):
+                    hmm.extend(&body, row, self._row_sum(first + row, &emissions[0]))
+                start_view[message] += body.start
+                end_view[message] += body.end
+                gain_view[message] = body.gain if body.end else 0
+        return Rows(self.rows, starts, ends), gains
 
     def counts(self, const int64_t[::1] chosen, const double[::1] amounts):
         """Add up, for each feature, the amounts of the chosen messages that have it."""
         result = np.zeros(1 << TABLE_BITS, np.float32)
         cdef float[::1] totals = result
         cdef uint32_t[::1] last = np.zeros(1 << TABLE_BITS, np.uint32)
-        cdef const uint32_t* slots = &self.rows[0, 0]
         cdef Py_ssize_t index, at, message
+        cdef uint32_t slot
         with nogil:
             for index in range(chosen.shape[0]):
                 message = chosen[index]
-                for at in range(ROW * self.starts[message], ROW * self.starts[message + 1]):
-                    totals[slots[at]] += amounts[message] * (last[slots[at]] != index + 1)
-                    last[slots[at]] = index + 1
+                for at in range(ROW * self.starts[message], ROW * self.ends[message]):
+                    slot = self.slots[at]
+                    totals[slot] += <float>amounts[message] * (last[slot] != index + 1)
+                    last[slot] = index + 1
         return result
 
     def squared_norms(self, const int64_t[::1] chosen, const float[::1] rates):
-        result = np.zeros(self.starts.shape[0] - 1)
+        result = np.zeros(self.starts.shape[0])
         cdef double[::1] norms = result
         cdef float[::1] seen = np.zeros(1 << TABLE_BITS, np.float32)
-        cdef const uint32_t* slots = &self.rows[0, 0]
-        cdef Py_ssize_t index, at, message, first, last
+        cdef Py_ssize_t index, at, first, last
         cdef double total
         with nogil:
             for index in range(chosen.shape[0]):
-                message = chosen[index]
-                first, last = self.starts[message], self.starts[message + 1]
+                first, last = self.starts[chosen[index]], self.ends[chosen[index]]
                 total = 0
                 for at in range(ROW * first, ROW * last):
-                    total += rates[slots[at]] * (2 * seen[slots[at]] + 1)
-                    seen[slots[at]] += 1
+                    total += rates[self.slots[at]] * (2 * seen[self.slots[at]] + 1)
+                    seen[self.slots[at]] += 1
                 for at in range(ROW * first, ROW * last):
-                    seen[slots[at]] = 0
-                norms[message] = total / (last - first)
+                    seen[self.slots[at]] = 0
+                norms[chosen[index]] = total * length_scale(last - first) ** 2
         return result
 
     def fit_margin(
@@ -65,74 +91,43 @@ cdef class Rows:
         float[::1] weights,
     ):
         """One pass of dual coordinate descent on a linear SVM with the squared hinge."""
-        cdef const uint32_t* slots = &self.rows[0, 0]
-        cdef Py_ssize_t index, at, message, first, last
+        cdef Py_ssize_t index, row, message, first, last
         cdef double sign, scale, total, ridge, step
         with nogil:
             for index in range(order.shape[0]):
                 message = order[index]
-                first, last = self.starts[message], self.starts[message + 1]
-                sign, scale = 2.0 * spam[message] - 1, 1 / sqrt(last - first)
+                first, last = self.starts[message], self.ends[message]
+                sign, scale = 2.0 * spam[message] - 1, length_scale(last - first)
                 total = 0
-                for at in range(first, last):
-                    total += _row_sum(slots + ROW * at, &weights[0])
-                ridge = 0.5 / costs[message]
+                for row in range(first, last):
+                    total += self._row_sum(row, &weights[0])
                 total = sign * (total * scale + offsets[message])
+                ridge = 0.5 / costs[message]
                 step = (1 - total - ridge * duals[message]) / (norms[message] + ridge)
                 step = max(step, -duals[message])
                 if step != 0:
                     duals[message] += step
-                    for at in range(ROW * first, ROW * last):
-                        weights[slots[at]] += <float>(step * sign * scale) * rates[slots[at]]
+                    for row in range(first, last):
+                        self._move(row, step * sign * scale, &rates[0], &weights[0])
 
-    def fit_lures(
+    def fit_states(
         self,
         const int64_t[::1] order,
-        const uint8_t[::1] spam,
-        const double[::1] costs,
+        const uint8_t[::1] in_body,
+        const double[::1] paces,
         const float[::1] rates,
-        float[::1] weights,
-        double bias,
-        double pace,
+        float[::1] emissions,
     ):
-        """One pass of Viterbi training: only the words on the decoded lure take the label."""
-        cdef const uint32_t* slots = &self.rows[0, 0]
-        cdef Py_ssize_t index, at, message
-        cdef hmm.Lure lure
-        cdef float step
+        """One pass of logistic regression from each row to its state."""
+        cdef Py_ssize_t index, row, message
+        cdef float error
         with nogil:
             for index in range(order.shape[0]):
                 message = order[index]
-                self._decode(message, &weights[0], &lure)
-                step = spam[message] - 1 / (1 + exp(-lure.gain - bias))
-                if -0.01 < step < 0.01:
-                    continue
-                step *= pace * costs[message]
-                for at in range(
-                    ROW * (self.starts[message] + lure.start),
-                    ROW * (self.starts[message] + lure.end),
-                ):
-                    weights[slots[at]] += step * rates[slots[at]]
-
-    cdef inline void _decode(
-        self, Py_ssize_t message, const float* weights, hmm.Lure* lure
-    ) noexcept nogil:
-        cdef const uint32_t* slots = &self.rows[self.starts[message], 0]
-        cdef int row
-        hmm.begin(lure)
-        for row in range(self.starts[message + 1] - self.starts[message]):
-            hmm.trace(lure, row, _row_sum(slots + ROW * row, weights))
-
-    def lure_gains(self, const int64_t[::1] chosen, const float[::1] weights):
-        result = np.empty(chosen.shape[0])
-        cdef double[::1] gains = result
-        cdef hmm.Lure lure
-        cdef Py_ssize_t index
-        with nogil:
-            for index in range(chosen.shape[0]):
-                self._decode(chosen[index], &weights[0], &lure)
-                gains[index] = lure.gain
-        return result
+                for row in range(self.starts[message], self.ends[message]):
+                    error = in_body[message] - 1 / (1 + expf(-self._row_sum(row, &emissions[0])))
+                    if not -SETTLED < error < SETTLED:
+                        self._move(row, error * paces[message], &rates[0], &emissions[0])
 
     def group_margins(
         self, const int64_t[::1] chosen, const float[::1] weights, const uint8_t[::1] groups
@@ -140,21 +135,28 @@ cdef class Rows:
         """Give each message's centroid margin, split by group of features."""
         result = np.zeros((chosen.shape[0], np.max(groups) + 1))
         cdef double[:, ::1] margins = result
-        cdef const uint32_t* slots = &self.rows[0, 0]
         cdef Py_ssize_t index, at, first, last
         cdef double scale
         with nogil:
             for index in range(chosen.shape[0]):
-                first, last = self.starts[chosen[index]], self.starts[chosen[index] + 1]
-                scale = 1 / sqrt(last - first)
+                first, last = self.starts[chosen[index]], self.ends[chosen[index]]
+                scale = length_scale(last - first)
                 for at in range(ROW * first, ROW * last):
-                    margins[index, groups[slots[at]]] += weights[slots[at]] * scale
+                    margins[index, groups[self.slots[at]]] += weights[self.slots[at]] * scale
         return result
 
+    cdef inline float _row_sum(self, Py_ssize_t row, const float* weights) noexcept nogil:
+        cdef const uint32_t* slots = &self.slots[ROW * row]
+        cdef float total = 0
+        cdef int column
+        for column in range(ROW):
+            total += weights[slots[column]]
+        return total
 
-cdef inline float _row_sum(const uint32_t* row, const float* weights) noexcept nogil:
-    cdef float total = 0
-    cdef int column
-    for column in range(ROW):
-        total += weights[row[column]]
-    return total
+    cdef inline void _move(
+        self, Py_ssize_t row, float step, const float* rates, float* weights
+    ) noexcept nogil:
+        cdef const uint32_t* slots = &self.slots[ROW * row]
+        cdef int column
+        for column in range(ROW):
+            weights[slots[column]] += step * rates[slots[column]]

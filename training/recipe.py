@@ -6,7 +6,7 @@ from typing import Literal
 from smsift.errors import InputError
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus
-from smsift.training.default.examples import Examples
+from smsift.training.default.examples import Examples, thin
 from smsift.training.default.pipeline import train_default
 from smsift.training.papers import train_paper
 from smsift.training.progress import Progress
@@ -42,4 +42,5 @@ def train(
         )
     if recipe.preset == "paper" and recipe.method != "combined":
         return train_paper(corpus, recipe.method, recipe.seed, progress)
-    return train_default(Examples.of(corpus), recipe, progress or (lambda step, done: None))
+    examples = Examples.of(*thin(corpus))
+    return train_default(examples, recipe, progress or (lambda step, done: None))

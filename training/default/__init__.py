@@ -1,1 +1,1 @@
-"""The default preset: a lure HMM and evolved centroids over the shared feature rows."""
+"""The default preset: an HMM and evolved centroids over the shared feature rows."""

@@ -15,25 +15,24 @@ POPULATION = 32
 GENERATIONS = 40
 SPREAD = 0.15
 SEED_PULL = 100.0  # the price, in mistakes, of doubling or dropping a gene
-LEAST_LURE_SHARE = 0.02
 MOST_EXAMPLES = 20_000
 
 
-def linear_seed(margins: Values, lures: Values, spam: Labels, weights: Values) -> Values:
-    """Give one gene for each group, the same for all, then the lure's gene and the bias."""
+def linear_seed(margins: Values, gains: Values, spam: Labels, weights: Values) -> Values:
+    """Give one gene for each group, the same for all, then the HMM's gene and the bias."""
     costs = weights * np.where(spam, 1, HELD_HAM_COST)
-    stretch, lure, bias = logistic_fit(np.column_stack([margins.sum(1), lures]), spam, costs)
+    stretch, gain, bias = logistic_fit(np.column_stack([margins.sum(1), gains]), spam, costs)
     stretch = max(stretch, 1e-3)
-    return np.array([*[stretch] * margins.shape[1], max(lure, LEAST_LURE_SHARE * stretch), bias])
+    return np.array([*[stretch] * margins.shape[1], max(gain, 0), bias])
 
 
 def evolved(
-    seed_genes: Values, margins: Values, lures: Values, spam: Labels, weights: Values, seed: int
+    seed_genes: Values, margins: Values, gains: Values, spam: Labels, weights: Values, seed: int
 ) -> Values:
     """Improve the seed by jDE, under a smooth count of mistakes that prices held ham highest."""
     random = np.random.default_rng(seed)
     sample = random.permutation(len(spam))[:MOST_EXAMPLES]
-    evidence = np.column_stack([margins, lures, np.ones(len(spam))])[sample]
+    evidence = np.column_stack([margins, gains, np.ones(len(spam))])[sample]
     against = (evidence * np.where(spam, -1, 1)[sample, None]).T.astype(np.float32)
     costs = (weights * np.where(spam, 1, HELD_HAM_COST))[sample].astype(np.float32)
 

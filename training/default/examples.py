@@ -1,22 +1,28 @@
 """A corpus made ready for fitting: copies of a template thinned, weighed and kept together."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from smsift.kernels.features import feature_rows
+from smsift.kernels.findings import DISGUISED
 from smsift.kernels.tokenizer import template_keys
 from smsift.training.corpus import Corpus
 from smsift.training.descent import Rows
 
 COPIES_KEPT = 4
+# Ham without a category is taken for chat unless it has a code, an amount, a time or a link.
+BUSINESS = re.compile(r"\d(?:\d\d|[.,:/]\d)|//|www\.|\.[a-z]{2,4}/")
 
 
 @dataclass(frozen=True)
 class Examples:
     rows: Rows
     spam: NDArray[np.bool_]
+    chat: NDArray[np.bool_]
+    disguised: NDArray[np.bool_]
     weights: NDArray[np.float64]
     families: NDArray[np.uint64]  # one family never lies on both sides of a split
     vouches: NDArray[np.bool_]  # whether the example counts towards calibration and threshold
@@ -29,10 +35,26 @@ class Examples:
         return np.arange(len(self), dtype=np.int64)
 
     @staticmethod
-    def of(corpus: Corpus) -> "Examples":
-        thinned, weights, keys = thin(corpus)
-        rows = Rows(*feature_rows(thinned.texts))
-        return Examples(rows, thinned.spam, weights, keys, np.ones(len(thinned), np.bool_))
+    def of(
+        corpus: Corpus,
+        weights: NDArray[np.float64],
+        families: NDArray[np.uint64],
+        vouches: NDArray[np.bool_] | None = None,
+    ) -> "Examples":
+        rows, starts, findings = feature_rows(corpus.texts)
+        chatty = [
+            category == "chat" or (category in ("", "ham") and not BUSINESS.search(text))
+            for text, category in zip(corpus.texts, corpus.categories, strict=True)
+        ]
+        return Examples(
+            Rows(rows, starts[:-1], starts[1:]),
+            corpus.spam,
+            np.array(chatty, np.bool_) & ~corpus.spam,
+            findings & DISGUISED != 0,
+            weights,
+            families,
+            np.ones(len(corpus), np.bool_) if vouches is None else vouches,
+        )
 
 
 def thin(corpus: Corpus) -> tuple[Corpus, NDArray[np.float64], NDArray[np.uint64]]:

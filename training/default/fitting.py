@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from smsift.kernels.features import GROUPS, TABLE_SIZE, slot_groups
 from smsift.training.default.examples import Examples
 from smsift.training.default.weights import Table
+from smsift.training.descent import Rows
 
 Indices = NDArray[np.int64]
 
@@ -17,12 +18,13 @@ GROUP_RATES = {
     "shapes": 0.5,
     "links": 1.0,
 }
-MARGIN_PASSES = 8
+MARGIN_PASSES = 6
 MARGIN_COST = 0.2
-LURE_PASSES = 6
-LURE_PACE = 0.02
-LURE_BIAS = -5.0  # the log-odds of entering the lure state
-LURE_CAP = 10.0
+UNKNOWN_MARGIN = -0.3  # where a message lies when none of its features was ever seen
+STATE_PASSES = 2
+STATE_PACE = 0.1
+FILLER_WEIGHT = 2.0
+BODY_PRIOR = 0.03  # for each feature, so that words never seen belong to the body
 
 
 def feature_rates(examples: Examples, chosen: Indices, without: str | None = None) -> Table:
@@ -36,6 +38,7 @@ def feature_rates(examples: Examples, chosen: Indices, without: str | None = Non
 
 
 def fit_centroid(
+    bodies: Rows,
     examples: Examples,
     chosen: Indices,
     rates: Table,
@@ -46,25 +49,44 @@ def fit_centroid(
     """Fit a linear rule with margins at -1 and 1, on top of what `offsets` already gives."""
     random = np.random.default_rng(seed)
     costs = examples.weights * MARGIN_COST if costs is None else costs
-    offsets = np.zeros(len(examples)) if offsets is None else offsets
-    norms = examples.rows.squared_norms(chosen, rates)
+    offsets = np.full(len(examples), UNKNOWN_MARGIN) if offsets is None else offsets
+    norms = bodies.squared_norms(chosen, rates)
     spam, duals = examples.spam.view(np.uint8), np.zeros(len(examples))
     table = np.zeros(TABLE_SIZE, np.float32)
     for _ in range(MARGIN_PASSES):
         order = random.permutation(chosen)
-        examples.rows.fit_margin(order, spam, costs, norms, offsets, rates, duals, table)
+        bodies.fit_margin(order, spam, costs, norms, offsets, rates, duals, table)
+    return table
+
+
+def untrained_emissions() -> Table:
+    """Emissions under which the body is the whole message."""
+    table = np.full(TABLE_SIZE, BODY_PRIOR, np.float32)
+    table[0] = 0
     return table
 
 
 def fit_emissions(
-    examples: Examples, chosen: Indices, rates: Table, seed: int, start: Table | None = None
+    examples: Examples,
+    chosen: Indices,
+    rates: Table,
+    seed: int,
+    filler: NDArray[np.bool_],
+    start: Table | None = None,
 ) -> Table:
-    """Fit the emissions' log-odds by decoding each message and correcting its lure."""
+    """Fit each word's log-odds of being body, not filler.
+
+    At first a word takes its message's label. After each pass, Viterbi relabels: the words that
+    it leaves out of a message's body, such as a greeting, no longer count as body.
+    """
     random = np.random.default_rng(seed)
-    spam = examples.spam.view(np.uint8)
-    table = np.zeros(TABLE_SIZE, np.float32) if start is None else start.copy()
-    for done in range(LURE_PASSES):
-        pace = LURE_PACE * (1 - done / LURE_PASSES)
-        order = random.permutation(chosen)
-        examples.rows.fit_lures(order, spam, examples.weights, rates, table, LURE_BIAS, pace)
+    table = untrained_emissions() if start is None else start.copy()
+    # A link anywhere changes every word's context feature, the filler's too.
+    rates = rates * (slot_groups() != GROUPS.index("context"))
+    paces = STATE_PACE * examples.weights * np.where(filler, FILLER_WEIGHT, 1)
+    rows = examples.rows
+    for done in range(STATE_PASSES):
+        if done:
+            rows = examples.rows.bodies(table, whole=filler.view(np.uint8))[0]
+        rows.fit_states(random.permutation(chosen), (~filler).view(np.uint8), paces, rates, table)
     return table

@@ -12,6 +12,7 @@ from smsift.training.default import blending, calibration, fitting
 from smsift.training.default.calibration import Values
 from smsift.training.default.examples import Examples
 from smsift.training.default.weights import Table, Weights
+from smsift.training.descent import Rows
 from smsift.training.progress import Progress
 from smsift.training.splits import template_folds
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 FOLDS = 4
 FEWEST_TEMPLATES = 2
+GAIN_CAP = 10.0  # past this, a longer body is no more of a body
+# Set, not fitted: most corpora hold too few disguises to measure their log-odds.
+DISGUISE_ODDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -40,30 +44,29 @@ def train_default(
             f"training needs at least {FEWEST_TEMPLATES} distinct messages of each label; "
             f"found {counts['ham_templates']} ham and {counts['spam_templates']} spam"
         )
-    margins, lures = _out_of_fold(examples, recipe, progress, without)
+    margins, gains = _out_of_fold(examples, recipe, progress, without)
     spam, weights = examples.spam[examples.vouches], examples.weights[examples.vouches]
 
     progress("evolving the centroids", 0.8)
-    genes = blending.linear_seed(margins, lures, examples.spam, examples.weights)
+    genes = blending.linear_seed(margins, gains, examples.spam, examples.weights)
     if recipe.method != "hmm" and not without.evolution:
         genes = blending.evolved(
-            genes, margins, lures, examples.spam, examples.weights, recipe.seed
+            genes, margins, gains, examples.spam, examples.weights, recipe.seed
         )
-    blended = (margins @ genes[:-2] + lures * genes[-2])[examples.vouches]
+    disguises = DISGUISE_ODDS * examples.disguised[examples.vouches]
+    blended = (margins @ genes[:-2] + gains * genes[-2])[examples.vouches]
     slope, bias = calibration.logistic_fit(blended[:, None], spam, weights)
     slope = max(slope, 1e-6)
-    scores = calibration.probability(slope * blended + bias)
+    scores = calibration.probability(slope * blended + bias + disguises)
     threshold = max(
         0.5, calibration.budget_threshold(scores[~spam], weights[~spam], recipe.max_fpr)
     )
 
     progress("fitting on all messages", 0.85)
-    centroid, emissions = _fit(examples, examples.everything, recipe, without)
+    centroid, emissions, _, _ = _fit(examples, examples.everything, recipe, without)
     stretches = (slope * genes[:-2]).astype(np.float32)[slot_groups()]
-    lure_scale = slope * genes[-2]
-    fitted = Weights(
-        bias, centroid * stretches, emissions, lure_scale, lure_scale * fitting.LURE_CAP
-    )
+    gain_scale = slope * genes[-2] * (recipe.method != "de")
+    fitted = Weights(centroid * stretches, emissions, bias, gain_scale, GAIN_CAP, DISGUISE_ODDS)
     held = scores >= threshold
     header = {
         "kernel": "combined",
@@ -93,23 +96,26 @@ def _out_of_fold(
     examples: Examples, recipe: "Recipe", progress: Progress, without: Ablation
 ) -> tuple[Values, Values]:
     folds = template_folds(examples.families, FOLDS, recipe.seed + 1)
-    margins, lures = np.zeros((len(examples), len(GROUPS))), np.zeros(len(examples))
+    margins, gains = np.zeros((len(examples), len(GROUPS))), np.zeros(len(examples))
     for fold in range(FOLDS):
         progress("cross-validating", 0.8 * fold / FOLDS)
-        centroid, emissions = _fit(examples, np.flatnonzero(folds != fold), recipe, without)
-        unseen = np.flatnonzero(folds == fold)
-        margins[unseen] = examples.rows.group_margins(unseen, centroid, slot_groups())
-        lures[unseen] = examples.rows.lure_gains(unseen, emissions)
-    return margins, np.minimum(lures, fitting.LURE_CAP)
+        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        centroid, _, bodies, all_gains = _fit(examples, seen, recipe, without)
+        margins[unseen] = bodies.group_margins(unseen, centroid, slot_groups())
+        gains[unseen] = all_gains[unseen]
+    return margins, np.minimum(gains, GAIN_CAP) * (recipe.method != "de")
 
 
 def _fit(
     examples: Examples, chosen: fitting.Indices, recipe: "Recipe", without: Ablation
-) -> tuple[Table, Table]:
+) -> tuple[Table, Table, Rows, Values]:
     rates = fitting.feature_rates(examples, chosen, without.group)
-    centroid = emissions = np.zeros_like(rates)
-    if recipe.method != "hmm":
-        centroid = fitting.fit_centroid(examples, chosen, rates, recipe.seed)
+    centroid, emissions = np.zeros_like(rates), fitting.untrained_emissions()
     if recipe.method != "de":
-        emissions = fitting.fit_emissions(examples, chosen, rates, recipe.seed)
-    return centroid, emissions
+        # With no centroids to judge the body, the HMM itself must tell spam from all ham.
+        filler = ~examples.spam if recipe.method == "hmm" else examples.chat
+        emissions = fitting.fit_emissions(examples, chosen, rates, recipe.seed, filler)
+    bodies, gains = examples.rows.bodies(emissions)
+    if recipe.method != "hmm":
+        centroid = fitting.fit_centroid(bodies, examples, chosen, rates, recipe.seed)
+    return centroid, emissions, bodies, gains

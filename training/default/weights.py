@@ -13,29 +13,39 @@ Table = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Weights:
-    """The log-odds of spam are the bias, plus the centroid margin, plus the capped lure."""
+    """The log-odds of spam add a bias, the body's margin, its capped gain, and any disguise."""
 
-    bias: float
     centroid: Table  # the spam centroid less the ham centroid
     emissions: Table
-    lure_scale: float
-    lure_cap: float
+    bias: float
+    gain_scale: float
+    gain_cap: float
+    disguise: float
 
     def to_arrays(self) -> Arrays:
         centroid, centroid_step = _quantised(self.centroid)
-        emissions, emission_step = _quantised(self.emissions)
-        scales = [self.bias, centroid_step, self.lure_scale * emission_step, self.lure_cap]
-        return {"weights": centroid * 65536 + emissions, "scales": np.array(scales)}
+        emissions, step = _quantised(self.emissions)
+        gain = [self.gain_scale * step, self.gain_cap / step]
+        return {
+            "weights": centroid * 65536 + emissions,
+            "scales": np.array([self.bias, centroid_step, *gain, self.disguise]),
+            "emission_step": np.array([step]),
+        }
+
+    @staticmethod
+    def from_arrays(arrays: Arrays) -> "Weights":
+        bias, centroid_step, gain_scale, gain_cap, disguise = arrays["scales"].tolist()
+        step = float(arrays["emission_step"][0])
+        return Weights(
+            (((arrays["weights"] + 0x8000) >> 16) * centroid_step).astype(np.float32),
+            (arrays["weights"].astype(np.int16) * step).astype(np.float32),
+            bias,
+            gain_scale / step,
+            gain_cap * step,
+            disguise,
+        )
 
 
 def _quantised(table: Table) -> tuple[NDArray[np.int32], float]:
     step = float(np.abs(table).max()) / WEIGHT_LIMIT or 1.0
     return np.rint(table / step).astype(np.int32), step
-
-
-def split_weights(arrays: Arrays) -> tuple[Table, Table]:
-    """Give the centroid difference and the emissions of a model, both in log-odds."""
-    _, centroid_step, emission_step, _ = arrays["scales"]
-    centroid = ((arrays["weights"] + 0x8000) >> 16) * centroid_step
-    emissions = arrays["weights"].astype(np.int16) * emission_step
-    return centroid.astype(np.float32), emissions.astype(np.float32)
