@@ -8,6 +8,10 @@ import os
 
 from smsift.errors import SmsiftError
 
+
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address)
+
 cdef enum:
     CHARACTERS = LAST_HAN - FIRST_HAN + 1
 
@@ -66,34 +70,51 @@ cdef inline uint64_t _weight_index(uint64_t slot) noexcept nogil:
     return nodes[slot] & 0xFFFF
 
 
+cdef void _find_pairs(const uint32_t* characters, Py_ssize_t count, uint64_t* pairs) noexcept nogil:
+    """Find the node of each character with the next, or 0.
+
+    The trie is larger than the processor's nearer caches. Here no look-up waits for another and
+    none decides a branch, so their misses overlap, and the next level is fetched ahead of its use.
+    """
+    cdef Py_ssize_t i
+    cdef uint64_t slot, child
+    for i in range(count - 1):
+        slot = characters[i] - FIRST_HAN
+        child = _child(slot, characters[i + 1])
+        pairs[i] = child & -<uint64_t>_is_child(child, slot)
+        child = _child(pairs[i], characters[min(i + 2, count - 1)])
+        prefetch(nodes + (child & -<uint64_t>(pairs[i] != 0)))
+    pairs[count - 1] = 0
+
+
 cdef void _choose_words(
-    const uint32_t* characters, Py_ssize_t count, uint8_t* lengths, double* rest
+    const uint32_t* characters,
+    Py_ssize_t count,
+    const uint64_t* pairs,
+    uint8_t* lengths,
+    double* rest,
 ) noexcept nogil:
     """Find the first word of the likeliest reading of every suffix. The longer word wins a tie."""
     cdef Py_ssize_t i, last, length
     cdef uint64_t slot, child, found
     cdef double best, candidate
-    rest[count] = 0
+    rest[count] = rest[count + 1] = 0
     for i in range(count - 1, -1, -1):
-        slot = characters[i] - FIRST_HAN
-        best = weights[_weight_index(slot)] + rest[i + 1]
-        length = 1
-        if i + 1 < count:
-            # Whether a pair is a word is a coin toss, so this step is written without branches.
-            child = _child(slot, characters[i + 1])
-            found = -<uint64_t>_is_child(child, slot)
-            candidate = weights[_weight_index(child) & found] + rest[i + 2]
-            length += candidate >= best
+        best = weights[_weight_index(characters[i] - FIRST_HAN)] + rest[i + 1]
+        # Whether a pair is a word is a coin toss, so this step masks rather than branches.
+        slot = pairs[i]
+        found = -<uint64_t>(slot != 0)
+        candidate = weights[_weight_index(slot) & found] + rest[i + 2]
+        length = 1 + (candidate >= best)
+        best = candidate if candidate > best else best
+        for last in range(i + 2, count):
+            child = _child(slot, characters[last]) & found
+            if not _is_child(child, slot):
+                break
+            slot = child
+            candidate = weights[_weight_index(slot)] + rest[last + 1]
+            length = last + 1 - i if candidate >= best else length
             best = candidate if candidate > best else best
-            slot = child & found | slot & ~found
-            for last in range(i + 2, count):
-                child = _child(slot, characters[last])
-                if not (found & _is_child(child, slot)):
-                    break
-                slot = child
-                candidate = weights[_weight_index(slot)] + rest[last + 1]
-                length = last + 1 - i if candidate >= best else length
-                best = candidate if candidate > best else best
         if best == -INFINITY:
             best, length = tables.stray_weight + rest[i + 1], 1
         rest[i] = best
@@ -151,10 +172,14 @@ cdef Py_ssize_t cut_han(
     const uint32_t* characters, Py_ssize_t count, uint8_t* ends, void* scratch
 ) noexcept nogil:
     cdef double* rest = <double*>scratch
-    cdef uint8_t* lengths = <uint8_t*>(rest + count + 1)
+    cdef uint64_t* pairs = <uint64_t*>(rest + count + 2)
+    cdef uint8_t* lengths = <uint8_t*>(pairs + count)
     cdef uint8_t* origins = lengths + count + 1
     cdef Py_ssize_t i, first, words = 0
-    _choose_words(characters, count, lengths, rest)
+    if count == 0:
+        return 0
+    _find_pairs(characters, count, pairs)
+    _choose_words(characters, count, pairs, lengths, rest)
     lengths[count] = 0
     for i in range(count):
         ends[i] = 0
