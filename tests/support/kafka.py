@@ -13,7 +13,7 @@ from pathlib import Path
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer
 from confluent_kafka import TopicPartition as Partition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
 PATIENCE = 90
 
@@ -104,6 +104,18 @@ def delete_topics(brokers, prefix):
     names = [name for name in admin.list_topics(timeout=PATIENCE).topics if name.startswith(prefix)]
     for deletion in admin.delete_topics(names).values() if names else ():
         deletion.result(PATIENCE)
+
+
+def limit_size(settings, topic, limit):
+    """Set a topic's `max.message.bytes`, and wait until a broker reports it."""
+    admin = AdminClient(client_config(settings))
+    name = "max.message.bytes"
+    entry = ConfigEntry(name, str(limit), incremental_operation=AlterConfigOpType.SET)
+    resource = ConfigResource("topic", topic, incremental_configs=[entry])
+    admin.incremental_alter_configs([resource])[resource].result(PATIENCE)
+    wait_until(
+        lambda: admin.describe_configs([resource])[resource].result()[name].value == str(limit)
+    )
 
 
 def flags(settings):

@@ -1,0 +1,1 @@
+"""Undo mistakes: send held records on, and score dead letters again."""
