@@ -2,9 +2,10 @@
 
 import itertools
 import time
-from concurrent.futures import Executor, ProcessPoolExecutor, wait
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from contextlib import closing
 from multiprocessing import get_context
+from threading import Barrier
 
 import numpy as np
 from confluent_kafka import OFFSET_END, TopicPartition
@@ -20,7 +21,6 @@ PARTITIONS = 6
 RATES = (10, 1_000, 20_000)
 GOAL_MS = 50
 SWAP_SECONDS = 2.0
-LEAD_SECONDS = 2.0  # For the sender and the reader to connect.
 
 Records = list[tuple[bytes, bytes]]
 
@@ -53,24 +53,34 @@ def run(quick: bool) -> list[Row]:
 def _measure(
     pool: Executor, settings: WorkerSettings, records: Records, rate: int, swapping: bool
 ) -> list[float]:
-    start = time.time() + LEAD_SECONDS
-    reading = pool.submit(_read, settings, len(records))
-    sending = pool.submit(_send, settings, records, rate, start)
-    time.sleep(LEAD_SECONDS + 0.5)
-    while swapping and not sending.done():
+    with get_context("spawn").Manager() as manager:
+        connected = manager.Barrier(3, timeout=60)
+        reading = pool.submit(_read, settings, len(records), connected)
+        sending = pool.submit(_send, settings, records, rate, connected)
+        connected.wait()
+        wait([sending], 0.5)
+        if swapping:
+            _swap_until_done(settings, sending)
+        sending.result()
+        return reading.result()
+
+
+def _swap_until_done(settings: WorkerSettings, sending: Future[None]) -> None:
+    while not sending.done():
         starter = Model.starter()
         header = starter.header | {"recipe": {"made": time.time()}}
         publish_by_hand(settings, Model.build(header, starter.arrays))
         wait([sending], SWAP_SECONDS)
-    sending.result()
-    return reading.result()
 
 
-def _send(settings: WorkerSettings, records: Records, rate: int, start: float) -> None:
+def _send(settings: WorkerSettings, records: Records, rate: int, connected: Barrier) -> None:
     """Stamp each record with the time at which it is due, so that a late sender hides nothing."""
     topic = settings.topics.input
     producer = clients.producer(settings, linger_ms=2)
     producer.list_topics(topic)
+    time.sleep(1)  # The client asks for its producer id in the background.
+    connected.wait()
+    start = time.time()
     for number, (key, value) in enumerate(records):
         due = start + number / rate
         if (early := due - time.time()) > 0:
@@ -80,11 +90,13 @@ def _send(settings: WorkerSettings, records: Records, rate: int, start: float) -
     producer.flush()
 
 
-def _read(settings: WorkerSettings, count: int) -> list[float]:
+def _read(settings: WorkerSettings, count: int, connected: Barrier) -> list[float]:
     outputs = itertools.product((settings.topics.ham, settings.topics.spam), range(PARTITIONS))
     delays: list[float] = []
     with closing(clients.consumer(settings)) as reader:
-        reader.assign([TopicPartition(*output, OFFSET_END) for output in outputs])
+        ends = [TopicPartition(*output, OFFSET_END) for output in outputs]
+        reader.assign(reader.offsets_for_times(ends, 30))
+        connected.wait()
         while len(delays) < count:
             if (first := reader.poll(30)) is None:
                 raise RuntimeError(f"only {len(delays)} of {count} messages came out")

@@ -74,6 +74,7 @@ class Loop:
         try:
             if batch.messages:
                 self._publish(self._guard.with_held(batch))
+            self._outbox.serve()
             if self._open and self._is_due(self._open, batch):
                 self._commit(self._open)
                 if len(batch.messages) < self._batch_size:
@@ -116,6 +117,7 @@ class Loop:
         reason = cause if isinstance(cause, str) else describe(cause)
         log.warning("aborted", cause=reason)
         self._open = None
+        self._guard.forget()
         self._failures += 1
         self._metrics.aborts += 1
         # One failure is usual in a rebalance. More may mean that the outputs have changed.
@@ -159,7 +161,6 @@ class Loop:
         if now - self._reported_at < REPORT_SECONDS:
             return
         self._reported_at = now
-        self._outbox.serve()
         self._health.in_group = self._inbox.is_member()
         self._metrics.lag = self._inbox.lag()
         if self._health.in_group and now - self._recovered_at > CALM_SECONDS:

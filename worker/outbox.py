@@ -2,6 +2,7 @@
 
 import uuid
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import partial
 
 import structlog
@@ -57,8 +58,10 @@ class Outbox(ABC):
 
     def renew(self) -> None:
         """Replace a producer that has failed for good, or whose topics may have changed."""
-        self.producer.purge(blocking=False)
-        self.serve()
+        # After a fatal error, every call on a producer raises it again.
+        with suppress(KafkaException):
+            self.producer.purge(blocking=False)
+            self.serve()
         while True:
             try:
                 return self.open()
@@ -70,9 +73,7 @@ class Outbox(ABC):
                 self._health.pause(1)
 
     def send(self, messages: list[Message], routes: bytes, headers: list[bytes]) -> dict[int, str]:
-        diverted = self._relay.send(messages, routes, headers)
-        self.serve()
-        return diverted
+        return self._relay.send(messages, routes, headers)
 
     def serve(self) -> None:
         """Let the client hand over its delivery reports and its log."""
@@ -111,6 +112,15 @@ class ExactlyOnce(Outbox):
 
     def begin(self) -> None:
         self.producer.begin_transaction()
+
+    def send(self, messages: list[Message], routes: bytes, headers: list[bytes]) -> dict[int, str]:
+        try:
+            return super().send(messages, routes, headers)
+        except KafkaException as error:
+            if error.args[0].code() == KafkaError._STATE:
+                # That says only that the transaction has failed. Trying to begin one says why.
+                self.begin()
+            raise
 
     def commit(self, positions: list[TopicPartition], consumer: Consumer) -> None:
         membership = consumer.consumer_group_metadata()

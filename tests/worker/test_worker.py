@@ -151,6 +151,36 @@ def test_size_limit_lowered_under_a_running_worker_loses_no_record(kafka, delive
     assert {verdict_of(each)["cause"] for each in dead} == {"record_too_large"}
 
 
+def test_worker_whose_producer_is_fenced_makes_another_and_doubles_nothing(kafka):
+    with Worker(kafka) as worker:
+        produce(kafka, [sms(HAM_TEXT, n=0)])
+        wait_until(lambda: group_offsets(kafka))
+        own_id = event(worker, "starting transactions")["transactional_id"]
+        clients.producer(kafka, transactional_id=own_id).init_transactions(60)
+        produce(kafka, [sms(HAM_TEXT, n=1)])
+        event(worker, "aborted")
+        out = read_committed(kafka, kafka.topics.ham, at_least=2)
+        assert worker.stop() == 0
+
+    assert sorted(json.loads(each.value())["n"] for each in out) == [0, 1]
+
+
+def test_refused_writes_fail_readiness_with_the_cause_until_they_are_taken_again(kafka):
+    with Worker(kafka) as worker:
+        event(worker, "assigned")
+        # A compacted topic refuses records without a key.
+        configure(kafka, kafka.topics.ham, "cleanup.policy", "compact")
+        produce(kafka, [sms(HAM_TEXT, n=n) for n in range(20_000)])
+        wait_until(lambda: scrape(worker)["smsift_aborts_total",] >= 3)
+        assert scrape(worker)["smsift_ready",] == 0
+        configure(kafka, kafka.topics.ham, "cleanup.policy", "delete")
+        out = read_committed(kafka, kafka.topics.ham, at_least=20_000)
+        wait_until(lambda: scrape(worker)["smsift_ready",])
+        assert "Erroneous state" not in worker.output
+
+    assert sorted(json.loads(each.value())["n"] for each in out) == list(range(20_000))
+
+
 def test_partition_added_later_is_read_from_its_beginning(kafka):
     with Worker(kafka, "--start", "latest", "--kafka=topic.metadata.refresh.interval.ms=500") as w:
         event(w, "assigned")
