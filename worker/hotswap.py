@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 import structlog
-from confluent_kafka import KafkaException
 
-from smsift.errors import ModelError, SmsiftError
+from smsift.errors import ModelError
 from smsift.kafka.catalog import STARTER
 from smsift.kafka.model_topic import CatalogFollower, load_model, require_lasting_topic
 from smsift.kafka.settings import KafkaSettings
@@ -38,7 +37,11 @@ class ModelSource:
         self.refused = 0
         self._origin = origin
         self._closed = threading.Event()
-        self._activate(origin.first())
+        try:
+            self._activate(origin.first())
+        except BaseException:
+            origin.close()
+            raise
         self._thread = threading.Thread(target=self._follow, name="models", daemon=True)
         self._thread.start()
 
@@ -62,7 +65,7 @@ class ModelSource:
                 except ModelError as error:
                     self.refused += 1
                     log.error("model_refused", cause=str(error), serving=self.current.id)
-                except (SmsiftError, KafkaException, OSError, MemoryError) as error:
+                except Exception as error:  # If this thread died, no rollback would arrive.
                     log.warning("model_unreachable", cause=str(error), serving=self.current.id)
                     self._closed.wait(RETRY_SECONDS)
 
@@ -81,7 +84,6 @@ class _Topic:
         try:
             return load_model(self._settings, catalog, catalog.active)
         except ModelError as error:
-            self.close()
             raise ModelError(f"{error}; smsift models rollback restores the one before") from None
 
     def next(self, current: Model) -> Model | None:

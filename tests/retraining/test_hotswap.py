@@ -7,12 +7,13 @@ import pytest
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 from structlog.testing import capture_logs
-from support.kafka import PATIENCE, client_config, produce, wait_until
+from support.kafka import PATIENCE, client_config, delete_topics, produce, wait_until
 from support.retraining import variant
 
 from smsift import Model, ModelError, SmsiftError
-from smsift.kafka import model_topic, publishing
+from smsift.kafka import clients, model_topic, publishing
 from smsift.kafka.catalog import CATALOG_KEY, CHUNK_BYTES, Catalog, Entry
+from smsift.kafka.topics import create_topics
 from smsift.kernels.modelfile import MAX_MODEL_BYTES, PREAMBLE
 from smsift.worker import hotswap
 from smsift.worker.hotswap import open_model_source
@@ -49,6 +50,7 @@ BAD = {
     "too large": (lambda m: records_of(m.id, b"x", size=MAX_MODEL_BYTES + 1), "limit"),
     "newer catalog": (lambda m: [{"key": CATALOG_KEY, "value": b'{"format": 2}'}], "format 2"),
     "damaged catalog": (lambda m: [{"key": CATALOG_KEY, "value": b"\xff"}], "damaged"),
+    "empty catalog": (lambda m: [{"key": CATALOG_KEY, "value": b'{"format": 1}'}], "damaged"),
     "deleted catalog": (lambda m: [{"key": CATALOG_KEY, "value": None}], "damaged"),
 }
 
@@ -100,6 +102,23 @@ def test_model_that_kafka_failed_to_deliver_is_fetched_again(kafka, monkeypatch)
 
         assert serves(source, model)
         assert (failures, source.refused) == ([], 0)
+
+
+def test_worker_outlives_its_model_topic_and_follows_the_new_one(kafka):
+    publishing.publish_by_hand(kafka, variant(0))
+    publishing.publish_by_hand(kafka, old := variant(1))
+    with closing(open_model_source(kafka, None)) as source:
+        with capture_logs() as events:
+            delete_topics(kafka.brokers, prefix=kafka.topics.models)
+            wait_until(
+                lambda: clients.cluster(kafka, kafka.topics).topics[kafka.topics.models].error
+            )
+            create_topics(kafka)
+            wait_until(lambda: any(each["event"] == "model_unreachable" for each in events))
+        assert source.current.id == old.id
+
+        publishing.publish_by_hand(kafka, new := variant(2))
+        assert serves(source, new)
 
 
 def test_missing_topic_never_counts_as_empty(bare_kafka):

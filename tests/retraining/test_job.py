@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.kafka import produce, sms
-from support.retraining import campaign, held, run_job, start, summary_of, variant, with_threshold
+from support.retraining import campaign, held, run_job, start, summary_of, variant
 
 from smsift import InputError, Model, cli
 from smsift.kafka import publishing
@@ -12,6 +12,7 @@ from smsift.kafka.catalog import STARTER
 from smsift.kafka.feedback import send_feedback
 from smsift.kafka.model_topic import load_model, read_catalog
 from smsift.training.corpus import read_corpus
+from smsift.training.recipe import train
 from smsift.training.starter.templates import written_messages
 
 
@@ -96,8 +97,8 @@ def test_each_run_starts_from_the_root_so_withdrawn_labels_leave_no_trace(kafka)
 
 
 def test_base_corpus_trains_afresh_with_the_feedback(kafka, tmp_path):
-    publishing.publish_by_hand(kafka, with_threshold(1e-9))
     base = written_messages(3000, seed=1)
+    publishing.publish_by_hand(kafka, train(base))
     rows = [
         {"text": t, "label": "spam" if s else "ham"}
         for t, s in zip(base.texts, base.spam, strict=True)

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from datetime import datetime
 
+import msgspec
 import psutil
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
@@ -26,6 +27,7 @@ from support.retraining import campaign, start, summary_of, variant
 
 from smsift import Model
 from smsift.kafka import publishing
+from smsift.kafka.catalog import CATALOG_KEY
 from smsift.kafka.feedback import send_feedback
 
 PARTITIONS = 3
@@ -126,14 +128,17 @@ def committed(kafka):
 def test_hundred_swaps_under_load_lose_and_double_nothing_and_memory_stays_flat(kafka):
     models = [variant(number) for number in range(3)]
     for model in models:
-        publishing.publish_by_hand(kafka, model)
+        catalog = publishing.publish_by_hand(kafka, model)
+    # Written directly, which lets swaps follow each other faster than any command could.
+    pointer = Producer(client_config(kafka))
     memory, delays = [], []
     with Worker(kafka) as worker:
         with traffic(kafka) as total:
             wait_until(lambda: committed(kafka))
             for model in itertools.islice(itertools.cycle(models), SWAPS):
-                publishing.activate(kafka, model.id)
                 published = time.time()
+                value = msgspec.json.encode(catalog.activating(model.id))
+                pointer.produce(kafka.topics.models, value, CATALOG_KEY)
                 await_model([worker], model.id)
                 swapped = datetime.fromisoformat(activations(worker)[-1]["time"])
                 delays.append(swapped.timestamp() - published)

@@ -17,7 +17,7 @@ from smsift.training.retraining.recent import RecentHam
 from smsift.training.retraining.summary import Refusal
 
 MIN_FLIPPED_TEMPLATES = 10
-SURE_HAM, SURE_SPAM = 0.05, 0.99
+SURE_HAM, SURE_SPAM = 0.05, 0.975
 MAX_PROMOTED = 500
 MAX_REFITTED_LABELS = 50_000
 
@@ -52,9 +52,9 @@ class Materials:
         if self.base and len({*self.base.spam.tolist(), *corpus.spam.tolist()}) < 2:
             yield Refusal("one_class", "training afresh takes both ham and spam")
         # Honest corrections contradict the root too, but not where it is surest, and both ways.
-        called_ham, called_spam = (
+        called_spam, called_ham = (
             self.root.scores(self.labels.newest(among, len(corpus)))
-            for among in (~corpus.spam, corpus.spam)
+            for among in self.labels.by_class
         )
         if (
             min(len(called_ham), len(called_spam)) >= MIN_FLIPPED_TEMPLATES

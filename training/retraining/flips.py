@@ -5,20 +5,24 @@ poison are flips unlike anything reported, and flips that hang on one word.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from smsift.kernels.model import Model
 from smsift.kernels.tokenizer import fold, links, template_keys
 from smsift.training.retraining.labels import Mask, held
 
 ALIKE = 0.5  # Dice's coefficient between two sets of words
+CLEARLY_NEARER = 0.2
+HINGE_ODDS = 12
 SUSPECT_WORDS = 30
 TRIED_TEXTS = 200
 MIN_HINGED = 3
+HINGED_SHARE = 0.1  # of all flips; a model that learns a language has many small hinges
 
 
 class Hinge(NamedTuple):
@@ -30,30 +34,21 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(re.sub(r"\d+", "0", fold(text)).split())
 
 
-def resembling(texts: list[str], known: Iterable[str]) -> Mask:
-    """Mark the texts that share most of their words with one known text."""
-    sizes = []
-    rows_with = defaultdict(list)
-    for row, words in enumerate(map(words_of, known)):
-        sizes.append(len(words))
-        for word in words:
-            rows_with[word].append(row)
-    postings = {word: np.array(rows) for word, rows in rows_with.items()}
-    lengths = np.array(sizes)
-
-    def resembles(words: frozenset[str]) -> bool:
-        found = [postings[word] for word in words if word in postings]
-        if not found:
-            return False
-        shared = np.bincount(np.concatenate(found), minlength=len(lengths))
-        return bool((2 * shared >= ALIKE * (lengths + len(words))).any())
-
-    _, firsts, template = np.unique(template_keys(texts), return_index=True, return_inverse=True)
-    return np.array([resembles(words_of(texts[first])) for first in firsts], np.bool_)[template]
+def attribute(flipped: list[str], spam: list[str], ham: list[str]) -> tuple[Mask, Mask]:
+    """Mark the texts that reported spam explains, and those that look like known ham instead."""
+    keys = template_keys(flipped)
+    _, firsts, template = np.unique(keys, return_index=True, return_inverse=True)
+    texts = [flipped[first] for first in firsts]
+    like_spam, like_ham = _likeness(texts, spam), _likeness(texts, ham)
+    # A fraud may copy a true notice in all but its link.
+    baits = _domains(spam) - _domains(ham)
+    baited = np.array([bool(baits & _domains([text])) for text in texts], np.bool_)
+    reported = (like_spam >= ALIKE) & (baited | (like_spam >= like_ham + CLEARLY_NEARER))
+    return reported[template], (~reported & (like_ham >= ALIKE))[template]
 
 
 def find_hinge(candidate: Model, flipped: list[str]) -> Hinge | None:
-    """Find a word without which nearly all the flipped texts that have it would pass.
+    """Find a word without which most of the flipped texts that have it would pass.
 
     A link does not count: a fraud may rightly differ from a true notice in nothing else.
     """
@@ -64,18 +59,44 @@ def find_hinge(candidate: Model, flipped: list[str]) -> Hinge | None:
             if any(map(str.isalpha, word)) and not any(host in word for host in hosts):
                 rows_with[word].append(row)
     commonest = sorted(rows_with, key=lambda word: (-len(rows_with[word]), word))[:SUSPECT_WORDS]
-    freed_by: dict[str, list[int]] = {}
     for word in commonest:
         rows = rows_with[word][:TRIED_TEXTS]
-        still_held = held(candidate, [_without(word, flipped[row]) for row in rows])
-        freed_by[word] = [row for row, stays in zip(rows, still_held, strict=True) if not stays]
-    # A text that is barely held passes without any of several words; that points at none.
-    ways_out = Counter(row for rows in freed_by.values() for row in rows)
-    for word in commonest:
-        hinged = [row for row in freed_by[word] if ways_out[row] == 1]
-        if len(hinged) >= max(MIN_HINGED, min(len(rows_with[word]), TRIED_TEXTS) / 2):
+        whole = [flipped[row] for row in rows]
+        shorter = [_without(word, text) for text in whole]
+        # A text that is barely held passes without any word, so the word must weigh much too.
+        heavy = _odds(candidate, whole) >= HINGE_ODDS * _odds(candidate, shorter)
+        hinged = list(compress(rows, heavy & ~held(candidate, shorter)))
+        share = len(hinged) / len(rows)
+        stands_out = share * len(rows_with[word]) >= HINGED_SHARE * len(flipped)
+        if len(hinged) >= MIN_HINGED and share >= 0.5 and stands_out:
             return Hinge(word, hinged)
     return None
+
+
+def _likeness(texts: list[str], known: list[str]) -> NDArray[np.float64]:
+    """Give the share of words that each text has in common with its nearest known text."""
+    sets = [words_of(text) for text in known] if texts else []
+    rows_with = defaultdict(list)
+    for row, words in enumerate(sets):
+        for word in words:
+            rows_with[word].append(row)
+    postings = {word: np.array(rows) for word, rows in rows_with.items()}
+    sizes = np.array([len(words) for words in sets])
+    likeness = np.zeros(len(texts))
+    for row, words in enumerate(map(words_of, texts)):
+        if found := [postings[word] for word in words if word in postings]:
+            shared = np.bincount(np.concatenate(found), minlength=len(sizes))
+            likeness[row] = (2 * shared / (sizes + len(words))).max()
+    return likeness
+
+
+def _domains(texts: list[str]) -> set[str]:
+    return {link.domain for text in texts for link in links(text)}
+
+
+def _odds(model: Model, texts: list[str]) -> NDArray[np.float64]:
+    scores = np.clip(model.scores(texts), 1e-12, 1 - 1e-12)
+    return scores / (1 - scores)
 
 
 def _without(word: str, text: str) -> str:

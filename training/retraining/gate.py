@@ -14,7 +14,7 @@ from smsift.training.retraining import flips
 from smsift.training.retraining.labels import Labels, Mask, held, misjudged
 from smsift.training.retraining.recent import RecentHam
 from smsift.training.retraining.summary import Refusal
-from smsift.training.starter.templates import held_out_templates
+from smsift.training.starter.templates import all_templates, held_out_templates, write_all
 
 # The shares that may change for the worse, beyond chance. Gateways disagree about marketing.
 TEMPLATE_HAM_RATE = 0.005
@@ -24,6 +24,7 @@ UNEXPLAINED_FLIP_RATE = 0.005
 # Where the active model misses much, this many spam caught are worth one ham held, up to a cap.
 SPAM_PER_HAM = 10
 MAX_HAM_RATE = 0.1
+LOOKALIKE_SHARE = 0.02  # of missed spam may resemble known ham
 MIN_REVIEWED_HAM = 20
 COMPARED_LABELS = 5000
 QUOTED_PLACES = 5
@@ -95,48 +96,53 @@ class Gate:
             allowed = allowance((rows & unseen).sum(), SPAM_RATE if name == "spam" else ham_rate)
             before = was_wrong[rows].sum()
             yield from self._compare("holdout", name, wrong[rows & unseen], before, allowed)
-        ham, needed = int((unseen & ~corpus.spam).sum()), math.ceil(3 / self.max_fpr)
-        if ham < needed:
+        ham = wrong[unseen & ~corpus.spam]
+        self._warn_if_too_few(len(ham), "ham templates in the holdout")
+        if ham.sum() > allowance(len(ham), self.max_fpr):
             self.warnings.append(
-                f"the holdout has {ham:,} ham templates, too few to vouch for a false-positive "
-                f"rate of {self.max_fpr:.2%}; that takes {needed:,}"
+                f"the candidate held {ham.sum():,} of {len(ham):,} ham templates that it had not "
+                "seen, which is over the budget; label more before you block traffic"
             )
 
     def recent_ham(self, recent: RecentHam, labels: Labels) -> Iterator[Refusal]:
         passed = ~held(self.active, recent.texts)
-        # What the root holds is not the feedback's doing, as after a withdrawal.
-        flipped = passed & held(self.candidate, recent.texts) & ~held(self.root, recent.texts)
+        # What the root already takes for spam, if not surely enough to hold, is no surprise.
+        trusted = self.root.scores(recent.texts) < min(0.5, self.root.threshold)
+        flipped = passed & trusted & held(self.candidate, recent.texts)
         texts, places = list(compress(recent.texts, flipped)), np.array(recent.places)[flipped]
-        known_ham = labels.newest(~labels.corpus.spam, COMPARED_LABELS)
-        known_ham += compress((written := held_out_templates()).texts, ~written.spam)
-        reported = flips.resembling(texts, labels.newest(labels.corpus.spam, COMPARED_LABELS))
-        unexplained = ~reported | flips.resembling(texts, known_ham)
-        rate = max(UNEXPLAINED_FLIP_RATE, self._share_of_missed_spam(labels))
-        allowed = allowance(passed.sum(), rate)
-        self.checks["recent_ham"] = {
-            "messages": int(passed.sum()),
-            "flipped": len(texts),
-            "unexplained": int(unexplained.sum()),
-            "allowed": allowed,
-        }
-        if hinge := flips.find_hinge(self.candidate, texts):
+        count = int(passed.sum())
+        self.checks["recent_ham"] = {"messages": count, "flipped": len(texts)}
+        self._warn_if_too_few(count, "recent ham messages")
+        spam, ham = (labels.newest(each, COMPARED_LABELS) for each in labels.by_class)
+        ham += write_all([each for each in all_templates() if not each.spam], seed=0).texts
+        reported, familiar = flips.attribute(texts, spam, ham)
+        if hinge := flips.find_hinge(self.candidate, list(compress(texts, ~reported))):
             yield Refusal(
                 "one_word",
                 f"it holds recent ham for one word alone (partition@offset "
-                f"{_some(places[hinge.flips])}); spam labels with that word are at feedback "
+                f"{_some(places[~reported][hinge.flips])}); spam labels with that word are at feedback "
                 f"offsets {_some(_spam_offsets_with(hinge.word, labels))}",
             )
-        if unexplained.sum() > allowed:
-            yield Refusal(
-                "recent_ham",
-                f"it holds {unexplained.sum():,} of {passed.sum():,} recent ham that no report "
-                f"explains, and {allowed:,} are allowed (partition@offset "
-                f"{_some(places[unexplained])}); label a sheet from smsift review",
-            )
-        if passed.sum() < (needed := math.ceil(3 / self.max_fpr)):
+        missed = self._share_of_missed_spam(labels)
+        for kind, found, rate in (
+            ("that no report explains", ~reported, max(UNEXPLAINED_FLIP_RATE, missed)),
+            ("that resemble known ham", familiar, max(self.max_fpr, missed * LOOKALIKE_SHARE)),
+        ):
+            wrong, allowed = int(found.sum()), allowance(count, rate)
+            self.checks[f"recent_ham: {kind}"] = {"flipped": wrong, "allowed": allowed}
+            if wrong > allowed:
+                yield Refusal(
+                    "recent_ham",
+                    f"of {count:,} recent ham it holds {wrong:,} {kind} (partition@offset "
+                    f"{_some(places[found])}); label a sheet from smsift review, ham too",
+                )
+
+    def _warn_if_too_few(self, count: int, what: str) -> None:
+        # No mistake in 3/p tries puts the rate under p, 19 times in 20.
+        if count < (needed := math.ceil(3 / self.max_fpr)):
             self.warnings.append(
-                f"the ham topic gave {passed.sum():,} recent messages, too few to vouch for a "
-                f"false-positive rate of {self.max_fpr:.2%}; that takes {needed:,}"
+                f"{count:,} {what} are too few to vouch for a false-positive rate of "
+                f"{self.max_fpr:.2%}; that takes {needed:,}"
             )
 
     def _share_of_missed_spam(self, labels: Labels) -> float:

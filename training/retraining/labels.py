@@ -37,14 +37,18 @@ class Labels:
         return np.isin(self.keys, np.fromiter(keys, np.uint64))
 
     @property
+    def by_class(self) -> tuple[Mask, Mask]:
+        """The spam rows and the ham rows."""
+        return self.corpus.spam, ~self.corpus.spam
+
+    @property
     def in_holdout_fold(self) -> Mask:
         in_fold: Mask = template_folds(self.keys, HOLDOUT_ONE_IN, HOLDOUT_SEED) == 0
         return in_fold
 
     def first_of_template(self, among: Mask) -> NDArray[np.intp]:
         """Pick one row of each template and label, so that no campaign outvotes the rest."""
-        classes = (among & self.corpus.spam, among & ~self.corpus.spam)
-        rows = [np.flatnonzero(each) for each in classes]
+        rows = [np.flatnonzero(among & each) for each in self.by_class]
         return np.concatenate([r[np.unique(self.keys[r], return_index=True)[1]] for r in rows])
 
     def newest(self, among: Mask, count: int) -> list[str]:
