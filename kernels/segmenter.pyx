@@ -22,6 +22,7 @@ cdef enum:
 cdef struct Tables:
     uint64_t weight_count
     uint64_t node_count
+    uint32_t codes[CHARACTERS]
     double stray_weight
     double start[4]
     double transition[4][4]
@@ -58,8 +59,8 @@ cdef int load_dictionary() except -1:
     return 0
 
 
-cdef inline uint64_t _child(uint64_t slot, uint32_t character) noexcept nogil:
-    return (nodes[slot] >> 16 & 0xFFFFFF) + character - FIRST_HAN
+cdef inline uint64_t _child(uint64_t slot, uint32_t code) noexcept nogil:
+    return (nodes[slot] >> 16 & 0xFFFFFF) + code
 
 
 cdef inline bint _is_child(uint64_t child, uint64_t slot) noexcept nogil:
@@ -70,7 +71,7 @@ cdef inline uint64_t _weight_index(uint64_t slot) noexcept nogil:
     return nodes[slot] & 0xFFFF
 
 
-cdef void _find_pairs(const uint32_t* characters, Py_ssize_t count, uint64_t* pairs) noexcept nogil:
+cdef void _find_pairs(const uint32_t* codes, Py_ssize_t count, uint64_t* pairs) noexcept nogil:
     """Find the node of each character with the next, or 0.
 
     The trie is larger than the processor's nearer caches. Here no look-up waits for another and
@@ -79,16 +80,16 @@ cdef void _find_pairs(const uint32_t* characters, Py_ssize_t count, uint64_t* pa
     cdef Py_ssize_t i
     cdef uint64_t slot, child
     for i in range(count - 1):
-        slot = characters[i] - FIRST_HAN
-        child = _child(slot, characters[i + 1])
+        slot = codes[i]
+        child = _child(slot, codes[i + 1])
         pairs[i] = child & -<uint64_t>_is_child(child, slot)
-        child = _child(pairs[i], characters[min(i + 2, count - 1)])
+        child = _child(pairs[i], codes[min(i + 2, count - 1)])
         prefetch(nodes + (child & -<uint64_t>(pairs[i] != 0)))
     pairs[count - 1] = 0
 
 
 cdef void _choose_words(
-    const uint32_t* characters,
+    const uint32_t* codes,
     Py_ssize_t count,
     const uint64_t* pairs,
     uint8_t* lengths,
@@ -100,7 +101,7 @@ cdef void _choose_words(
     cdef double best, candidate
     rest[count] = rest[count + 1] = 0
     for i in range(count - 1, -1, -1):
-        best = weights[_weight_index(characters[i] - FIRST_HAN)] + rest[i + 1]
+        best = weights[_weight_index(codes[i])] + rest[i + 1]
         # Whether a pair is a word is a coin toss, so this step masks rather than branches.
         slot = pairs[i]
         found = -<uint64_t>(slot != 0)
@@ -108,7 +109,7 @@ cdef void _choose_words(
         length = 1 + (candidate >= best)
         best = candidate if candidate > best else best
         for last in range(i + 2, count):
-            child = _child(slot, characters[last]) & found
+            child = _child(slot, codes[last]) & found
             if not _is_child(child, slot):
                 break
             slot = child
@@ -121,11 +122,11 @@ cdef void _choose_words(
         lengths[i] = length
 
 
-cdef bint _is_word(const uint32_t* characters, Py_ssize_t count) noexcept nogil:
-    cdef uint64_t child, slot = characters[0] - FIRST_HAN
+cdef bint _is_word(const uint32_t* codes, Py_ssize_t count) noexcept nogil:
+    cdef uint64_t child, slot = codes[0]
     cdef Py_ssize_t i
     for i in range(1, count):
-        child = _child(slot, characters[i])
+        child = _child(slot, codes[i])
         if not _is_child(child, slot):
             return False
         slot = child
@@ -143,17 +144,17 @@ cdef inline double _arrive(
 
 
 cdef Py_ssize_t _guess_words(
-    const uint32_t* characters, Py_ssize_t count, uint8_t* ends, uint8_t* origins
+    const uint32_t* codes, Py_ssize_t count, uint8_t* ends, uint8_t* origins
 ) noexcept nogil:
     """Cut a run that the dictionary left as lone characters, by Viterbi over the four states."""
     cdef double scores[4]
-    cdef const double* emission = tables.emission[characters[0] - FIRST_HAN]
+    cdef const double* emission = tables.emission[codes[0]]
     cdef Py_ssize_t i, words = 0
     cdef int state
     for state in range(4):
         scores[state] = tables.start[state] + emission[state]
     for i in range(1, count):
-        emission = tables.emission[characters[i] - FIRST_HAN]
+        emission = tables.emission[codes[i]]
         scores[BEGIN], scores[MIDDLE], scores[END], scores[SINGLE] = (
             _arrive(scores, emission, BEGIN, END, SINGLE, origins + 4 * i),
             _arrive(scores, emission, MIDDLE, BEGIN, MIDDLE, origins + 4 * i),
@@ -173,16 +174,18 @@ cdef Py_ssize_t cut_han(
 ) noexcept nogil:
     cdef double* rest = <double*>scratch
     cdef uint64_t* pairs = <uint64_t*>(rest + count + 2)
-    cdef uint8_t* lengths = <uint8_t*>(pairs + count)
+    cdef uint32_t* codes = <uint32_t*>(pairs + count)
+    cdef uint8_t* lengths = <uint8_t*>(codes + count)
     cdef uint8_t* origins = lengths + count + 1
     cdef Py_ssize_t i, first, words = 0
     if count == 0:
         return 0
-    _find_pairs(characters, count, pairs)
-    _choose_words(characters, count, pairs, lengths, rest)
-    lengths[count] = 0
     for i in range(count):
+        codes[i] = tables.codes[characters[i] - FIRST_HAN]
         ends[i] = 0
+    _find_pairs(codes, count, pairs)
+    _choose_words(codes, count, pairs, lengths, rest)
+    lengths[count] = 0
     i = 0
     while i < count:
         if lengths[i] > 1 or lengths[i + 1] != 1:
@@ -194,10 +197,10 @@ cdef Py_ssize_t cut_han(
         while lengths[i] == 1:
             ends[i] = 1
             i += 1
-        if _is_word(characters + first, i - first):
+        if _is_word(codes + first, i - first):
             words += i - first
         else:
-            words += _guess_words(characters + first, i - first, ends + first, origins)
+            words += _guess_words(codes + first, i - first, ends + first, origins)
     return words
 
 

@@ -3,6 +3,7 @@
 setup.py runs this, so it imports nothing of smsift. The file holds, in native byte order:
 
     uint64   weight count, node count
+    uint32   code[CHARACTERS]: a character's rank by frequency, which stands for it below
     float64  weight of a character that starts no word
     float64  start[4], transition[4][4], emission[CHARACTERS][4]   in the order of STATES
     float64  weights: each distinct log probability of a word; the first is minus infinity
@@ -20,7 +21,8 @@ from pathlib import Path
 
 import numpy as np
 
-FIRST, CHARACTERS = 0x4E00, 0x9FD5 - 0x4E00 + 1
+HAN = "".join(map(chr, range(0x4E00, 0x9FD5 + 1)))
+CHARACTERS = len(HAN)
 STATES = "BMES"
 IMPOSSIBLE = -3.14e100  # jieba's own figure: finite, so that it decides ties as there.
 NO_PARENT = 0xFFFFFF
@@ -35,10 +37,12 @@ def compile_dictionary(target: Path) -> None:
     distinct = sorted(set(counts.values()))
     weights = [-math.inf, *(math.log(count) - math.log(total) for count in distinct)]
     ranks = {count: rank for rank, count in enumerate(distinct, 1)}
-    nodes = _trie({word: ranks[count] for word, count in counts.items()})
+    codes = _codes(counts)
+    nodes = _trie({word: ranks[count] for word, count in counts.items()}, codes)
     parts = [
         np.array([len(weights), len(nodes)], np.uint64).tobytes(),
-        np.array([-math.log(total), *_unknown_word_model(source), *weights]).tobytes(),
+        np.array([codes[each] for each in HAN], np.uint32).tobytes(),
+        np.array([-math.log(total), *_unknown_word_model(source, codes), *weights]).tobytes(),
         np.array(nodes, np.uint64).tobytes(),
     ]
     # Replaced whole, because a running process may have the old file mapped.
@@ -47,8 +51,13 @@ def compile_dictionary(target: Path) -> None:
     draft.replace(target)
 
 
-def _code(character: str) -> int:
-    return ord(character) - FIRST
+def _codes(counts: dict[str, int]) -> dict[str, int]:
+    """Number the characters from the commonest down, so that the busiest share cache lines."""
+    uses = dict.fromkeys(HAN, 0)
+    for word, count in counts.items():
+        for character in word:
+            uses[character] += count
+    return {each: code for code, each in enumerate(sorted(HAN, key=lambda each: -uses[each]))}
 
 
 def _word_counts(path: Path) -> tuple[dict[str, int], int]:
@@ -56,33 +65,32 @@ def _word_counts(path: Path) -> tuple[dict[str, int], int]:
     for line in path.read_text(encoding="utf-8").splitlines():
         word, count = line.split(" ")[:2]
         total += int(count)
-        if _code(min(word)) >= 0 and _code(max(word)) < CHARACTERS:
+        if min(word) >= HAN[0] and max(word) <= HAN[-1]:
             counts[word] = int(count)
     return counts, total
 
 
-def _unknown_word_model(source: Path) -> list[float]:
+def _unknown_word_model(source: Path, codes: dict[str, int]) -> list[float]:
     start, transition, emission = (
         runpy.run_path(str(source / "finalseg" / f"prob_{name}.py"))["P"]
         for name in ("start", "trans", "emit")
     )
-    characters = [chr(FIRST + code) for code in range(CHARACTERS)]
     return [
         *(start[state] for state in STATES),
         *(transition[old].get(new, IMPOSSIBLE) for old in STATES for new in STATES),
-        *(emission[state].get(each, IMPOSSIBLE) for each in characters for state in STATES),
+        *(emission[state].get(each, IMPOSSIBLE) for each in codes for state in STATES),
     ]
 
 
-def _trie(ranks: dict[str, int]) -> list[int]:
-    children: dict[str, set[str]] = defaultdict(set)
+def _trie(ranks: dict[str, int], codes: dict[str, int]) -> list[int]:
+    children: dict[str, set[int]] = defaultdict(set)
     for word in ranks:
         for length in range(1, len(word)):
-            children[word[:length]].add(word[length])
-    bases = _bases({prefix: sorted(map(_code, each)) for prefix, each in children.items()})
+            children[word[:length]].add(codes[word[length]])
+    bases = _bases({prefix: sorted(each) for prefix, each in children.items()})
 
     def slot(prefix: str) -> int:
-        return bases.get(prefix[:-1], 0) + _code(prefix[-1])
+        return bases.get(prefix[:-1], 0) + codes[prefix[-1]]
 
     nodes = [NO_PARENT << 40] * (max(bases.values()) + CHARACTERS)
     for prefix in ranks.keys() | children.keys():
