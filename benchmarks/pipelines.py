@@ -17,7 +17,7 @@ CONSUMER = {
     "fetch.queue.backoff.ms": 10,
     "queued.min.messages": 30_000,
     "queued.max.messages.kbytes": 16_384,
-    "fetch.max.bytes": 2 * 2**20,
+    "fetch.max.bytes": 2**20,
     "socket.nagle.disable": True,
 }
 PRODUCER = {"linger.ms": 20, "retry.backoff.ms": 2, "socket.nagle.disable": True}

@@ -24,7 +24,7 @@ TUNING = {
     # The local queue bounds memory behind a backlog, and a fetch can overshoot it.
     "queued.min.messages": 30_000,
     "queued.max.messages.kbytes": 16_384,
-    "fetch.max.bytes": 2 * 2**20,
+    "fetch.max.bytes": 2**20,
     # A rewind waits for the fetch that is under way.
     "fetch.wait.max.ms": 250,
     "fetch.error.backoff.ms": 100,
