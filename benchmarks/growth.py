@@ -5,10 +5,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import numpy as np
+
 from benchmarks import messages
 from benchmarks.harness import Row, cost, race, speedup
 from smsift import Model
 from smsift.kernels.tokenizer import MAX_TEXT_BYTES
+from smsift.training.corpus import Corpus
+from smsift.training.papers import train_paper
 from smsift.training.recipe import train
 
 LONG = MAX_TEXT_BYTES // 10 * 10
@@ -57,14 +61,20 @@ def _length(model: Model, name: str, unit: str, repeats: int) -> Row:
 def _corpus_and_model(count: int, texts: list[str], repeats: int) -> list[Row]:
     large = messages.labelled(count)
     small = large.take(range(count // 10))
-    models = train(small), train(large)
+    # The default model has one size whatever its corpus. The paper's grows with the vocabulary.
+    models = [_hmm_of(words) for words in (20_000, 200_000)]
     files = [model.to_bytes() for model in models]
-    sizes = " to ".join(f"{len(file) / 1e6:.1f} MB" for file in files)
+    what = f"model, to {len(files[1]) / 1e6:.1f} MB (the paper's HMM)"
     return [
         _tenfold(f"corpus, to {count:,}: training", train, small, large, repeats),
-        _tenfold(f"corpus: loading its model, {sizes}", Model.from_bytes, *files, 3 * repeats),
-        _tenfold("corpus: scoring with its model", lambda m: m.scores(texts), *models, 3 * repeats),
+        _tenfold(f"{what}: loading", Model.from_bytes, *files, 3 * repeats),
+        _tenfold(f"{what}: scoring", lambda model: model.scores(texts), *models, 3 * repeats),
     ]
+
+
+def _hmm_of(words: int) -> Model:
+    texts = [f"word{index}" for index in range(words)]
+    return train_paper(Corpus(texts, np.arange(words) % 2 == 0, [""] * words), "hmm", seed=0)
 
 
 def _two_threads(model: Model, texts: list[str], repeats: int) -> Row:
