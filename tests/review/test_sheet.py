@@ -78,7 +78,20 @@ def test_mistyped_label_is_an_error_and_never_skipped(tmp_path):
 def test_doubt_and_volume_both_raise_a_template():
     traffic = verdicts((1, 10, 0.0, False), (2, 10, 0.4, False), (3, 10_000, 0.0, False))
 
-    assert [each.key for each in rank(traffic, 2, NOTHING).chosen] == [3, 2]
+    assert [each.key for each in rank(traffic, 6, NOTHING).chosen] == [3, 2, 1]
+
+
+def test_second_half_of_the_sheet_samples_ordinary_traffic_by_volume():
+    keys = np.random.default_rng(0).integers(2**64, size=1100, dtype=np.uint64)
+    doubtful = [(key, 10, 0.8, False) for key in keys[:100]]
+    ordinary = [(key, 1 + 8 * (n % 2), 0.0, False) for n, key in enumerate(keys[100:])]
+
+    chosen = rank(verdicts(*doubtful, *ordinary), 100, NOTHING).chosen
+
+    assert len({each.key for each in chosen}) == 100
+    assert all(each.score > 0.5 for each in chosen[:50])
+    sampled = Counter(each.messages for each in chosen[50:])
+    assert sampled[9] > 30 and sampled[1] < 12
 
 
 def test_held_template_comes_before_one_delivered_with_the_same_doubt():

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # On traffic that it was not trained on, a model is wrong now and then however sure it is.
-LEAST_DOUBT = 0.02
+LEAST_DOUBT = 0.1
 # Holding a login code costs more than letting a spam through.
 HELD_HAM_PRICE = 5.0
 
@@ -38,13 +38,20 @@ class Ranking(NamedTuple):
 
 
 def rank(verdicts: Verdicts, rows: int, labelled: NDArray[np.uint64]) -> Ranking:
-    """Order templates by the expected cost of their wrong verdicts: volume times doubt."""
+    """Give half the rows to the highest risk, volume times doubt, and half to a sample by volume.
+
+    The riskiest templates alone may all be spam, and would teach nothing of ordinary traffic.
+    """
     keys, template_of, counts = np.unique(verdicts.keys, return_inverse=True, return_counts=True)
     scores, held = verdicts.scores, verdicts.held
     doubt = np.where(held, 1 - scores, scores) + LEAST_DOUBT
     risks = np.bincount(template_of, doubt * np.where(held, HELD_HAM_PRICE, 1.0))
     fresh = np.flatnonzero(~np.isin(keys, labelled))
-    best = fresh[np.argsort(-risks[fresh], kind="stable")[:rows]]
+    riskiest, others = np.split(fresh[np.argsort(-risks[fresh], kind="stable")], [(rows + 1) // 2])
+    # A key is a hash, so it serves as the random number of a weighted draw that can be repeated.
+    lots = keys[others] / counts[others]
+    drawn = np.sort(np.argsort(lots, kind="stable")[: rows - len(riskiest)])
+    best = np.concatenate([riskiest, others[drawn]])
     held_counts, score_sums = np.bincount(template_of, held), np.bincount(template_of, scores)
     chosen = [
         Template(int(keys[i]), int(counts[i]), int(held_counts[i]), score_sums[i] / counts[i])
