@@ -13,6 +13,7 @@ import numpy as np
 from benchmarks import messages
 from benchmarks.harness import Row, figure, interleave, race, speedup, timed
 from benchmarks.peers import train_character_svm
+from smsift.kernels.tokenizer import template_keys
 from smsift.training.baum_welch import baum_welch
 from smsift.training.centroid_accuracy import CentroidAccuracy
 from smsift.training.corpus import Corpus
@@ -95,7 +96,9 @@ def _default_recipe(count: int, repeats: int) -> list[Row]:
         ours=f"{figure(statistics.median(our_peaks))} MB",
         theirs=f"{figure(statistics.median(their_peaks))} MB",
     )
-    return [speedup(work, beside, our_seconds, their_seconds, goal=2), memory]
+    templates = len(np.unique(template_keys(corpus.texts)))
+    note = f"{templates:,} distinct templates; smsift thins out their copies, the SVM does not"
+    return [speedup(work, beside, our_seconds, their_seconds, goal=2, note=note), memory]
 
 
 def _in_fresh_process(
