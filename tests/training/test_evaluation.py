@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from html.parser import HTMLParser
 
@@ -149,6 +150,13 @@ def test_trained_model_is_repeatable_and_evaluate_takes_it(labelled, tmp_path, c
     figures = json.loads(capsys.readouterr().out)
     assert first.read_bytes() == second.read_bytes()
     assert figures["model"] == Model.load(first).id and figures["roc_auc"] > 0.95
+
+
+def test_model_never_replaces_a_pipe_or_a_device(labelled, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+
+    assert cli.main(["train", labelled, "-o", str(tmp_path / "pipe")]) == 2
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_cross_validation_reports_both_accuracies(labelled, capsys):

@@ -58,7 +58,7 @@ def run(options: Options) -> int:
         _warn(f"{result.unreadable:,} records cannot be read with these record settings")
     options.output.write_bytes(render_sheet(result.rows, SEPARATORS[options.separator]))
     # With -o /dev/stdout, the sheet is all that the pipe should carry.
-    print(_outcome(result, options.output), file=None if options.output.is_file() else sys.stderr)
+    print(_outcome(result, options.output), file=sys.stderr)
     return 0
 
 
