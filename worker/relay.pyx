@@ -6,6 +6,7 @@ from cpython.tuple cimport PyTuple_GET_ITEM
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t
 
+import operator
 import time
 
 import msgspec
@@ -24,7 +25,9 @@ cdef str _HEADER = HEADER
 # Looked up once, and not for each record.
 cdef object _error_of = Message.error, _partition_of = Message.partition
 cdef object _key_of = Message.key, _value_of = Message.value
-cdef object _headers_of = Message.headers, _timestamp_of = Message.timestamp
+cdef object _timestamp_of = Message.timestamp
+# On a key that is not UTF-8, a direct call would return with the error still set.
+cdef object _headers_of = operator.methodcaller("headers")
 
 
 cdef struct Limits:
