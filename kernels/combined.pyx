@@ -29,19 +29,20 @@ cdef struct Sums:
 
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
-    cdef double bias, centroid_scale, gain_scale, gain_cap, disguise
+    cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise
     cdef Extractor spare
 
     def __cinit__(self, header, arrays):
         table, scales = arrays.get("weights"), arrays.get("scales")
         if table is None or table.dtype != np.int32 or table.shape != (1 << TABLE_BITS,):
             raise ModelError("the model's weights are missing or have the wrong shape")
-        if scales is None or scales.dtype != np.float64 or scales.shape != (5,):
+        if scales is None or scales.dtype != np.float64 or scales.shape != (6,):
             raise ModelError("the model's scales are missing or have the wrong shape")
         if not (np.abs(scales) < 1e9).all():
             raise ModelError("the model's scales are out of range")
         self.table = np.require(table, requirements="CA")
-        self.bias, self.centroid_scale, self.gain_scale, self.gain_cap, self.disguise = scales
+        self.bias, self.centroid_scale, self.disguise = scales[:3]
+        self.gain_scale, self.gain_cap, self.switch_cost = scales[3:]
 
     def assess(self, texts, Listener listener=None):
         cdef Texts batch = Texts(texts)
@@ -125,13 +126,14 @@ cdef class CombinedScorer:
         cdef hmm.Body best
         cdef int row
         cdef Sums sums
-        hmm.begin(&best)
+        hmm.begin(&best, self.switch_cost)
         totals[0] = 0
         for row in range(extractor.row_count):
             sums = self._sums(rows + ROW * row)
             total += sums.centroid
             totals[row + 1] = total
             hmm.extend(&best, row, sums.emission)
+        hmm.finish(&best, extractor.row_count)
         body[0] = best
         return totals[best.end] - totals[best.start]
 

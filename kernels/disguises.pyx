@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 
 from smsift.kernels cimport tokens as t
 from smsift.kernels.names cimport BRAND, COMMON_WORD, roles
-from smsift.kernels.tokens cimport Token, add_shape, add_text, is_letter, run_end
+from smsift.kernels.tokens cimport add_shape, add_text, is_letter, run_end
 
 cdef enum:
     LONGEST_WORD = 24
@@ -21,11 +21,6 @@ cdef enum:
 
 cdef inline bint _is_common(const uint8_t* word, int32_t size) noexcept nogil:
     return roles(word, size) & (COMMON_WORD | BRAND) != 0
-
-
-cdef inline void _mark(Tokens* tokens, Token* token) noexcept nogil:
-    token.disguised = True
-    tokens.findings |= t.DISGUISED
 
 
 cdef inline bint _stands_alone(const Tokens* tokens, int32_t at) noexcept nogil:
@@ -47,14 +42,13 @@ cdef int32_t read_spaced(Tokens* tokens, int32_t start) noexcept nogil:
         letters[index] = text[start + 2 * index]
     cdef int32_t* ends = _split_phrase(letters, count, <int32_t*>tokens.scratch)
     cdef int32_t at = 0, end
-    cdef Token* token
     while at < count:
         end = ends[at]
         memcpy(text + start + 2 * at, letters + at, end - at)
-        token = add_text(tokens, t.WORD, start + 2 * at, end - at, start + 2 * end - 1)
+        add_text(tokens, t.WORD, start + 2 * at, end - at, start + 2 * end - 1)
         # Three letters are more often initials, as in U.S.A.
         if count > FEWEST_SPACED and (end - at > 4 or _is_common(letters + at, end - at)):
-            _mark(tokens, token)
+            tokens.findings |= t.DISGUISED
         at = end
     return start + 2 * count - 1
 
@@ -115,9 +109,9 @@ cdef int32_t read_broken(Tokens* tokens, int32_t start) noexcept nogil:
     if not common and end - at > 3 and _is_common(text + at, end - at):
         return 0
     memcpy(tokens.folded + start, word, size)
-    cdef Token* token = add_text(tokens, t.WORD, start, size, end)
+    add_text(tokens, t.WORD, start, size, end)
     if common and common_parts < parts and (parts > 2 or not hyphenated):
-        _mark(tokens, token)
+        tokens.findings |= t.DISGUISED
     return end
 
 
@@ -138,7 +132,8 @@ cdef int32_t read_mixed(Tokens* tokens, int32_t start, int32_t end) noexcept nog
                 word[at] = leet_letter(tokens.folded[start + at], one)
             if _is_common(word, size):
                 memcpy(tokens.folded + start, word, size)
-                _mark(tokens, add_text(tokens, t.WORD, start, size, end))
+                add_text(tokens, t.WORD, start, size, end)
+                tokens.findings |= t.DISGUISED
                 return end
         if changes > 1 and size >= 3 * digits:
             # Scored as a reference, yet spelled out for the policy's phrases.

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free, realloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from smsift.kernels cimport tokens as t
 from smsift.kernels.texts cimport Texts
@@ -130,10 +130,10 @@ cdef void _describe_link(const Tokens* tokens, const Link* link, uint32_t* row) 
     for at in range(link.host_end, token.end):
         path_looks |= tokens.classes[at] & (t.DIGIT | t.CAPITAL) | (text[at] == c"?")
     cdef uint64_t suffix = hash_bytes(text + link.suffix, link.host_end - link.suffix)
-    cdef uint64_t www = first_bytes(load(text + link.host), 4) == 0x2E777777
+    cdef uint64_t www = memcmp(text + link.host, b"www.", 4) == 0
     cdef uint64_t named = _names_sender(tokens, link, name)
     row[2] = _slot(LINKS, 32, suffix)
-    row[3] = _slot(LINKS, 33, min(link.host_end - link.suffix, 4) + 8 * (suffix == mix(0x6D6F63, 0)))
+    row[3] = _slot(LINKS, 33, min(link.host_end - link.suffix, 4) + 8 * (memcmp(text + link.suffix, b"com", 3) == 0))
     row[4] = _slot(LINKS, 34, min(hyphens, 2))
     row[5] = _slot(LINKS, 35, min(digits, 2))
     row[6] = _slot(LINKS, 36, min(5 * vowels // name, 2) + 4 * min(name // 4, 4))

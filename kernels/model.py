@@ -149,7 +149,7 @@ class Model:
             Link(link.host, link.domain, link_finding_names(link.findings))
             for link in tokenizer.links(text)
         ]
-        return Explanation(*self.classify(text), " ".join(w.text for w in words), words, links)
+        return Explanation(*self.classify(text), tokenizer.fold(text), words, links)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
         return Model, (self._data,)

@@ -26,6 +26,12 @@ cdef enum:
     PADDING = 64  # zeros after each buffer, so that readers look ahead without a bounds check
     SCRATCH_PER_BYTE = 24  # a Han character takes 4 bytes of plain, and 69 to be cut
     HAN_BYTES = 4
+    WINDOW = 56  # the bits that one unaligned load is sure to give
+
+cdef extern from *:
+    const uint64_t LOW_BITS "0x0101010101010101ULL"
+    # Multiplying by this gathers the low bits of eight bytes in the top byte.
+    const uint64_t GATHER "0x0102040810204080ULL"
 
 cdef bint dictionary_loaded = False
 
@@ -51,7 +57,7 @@ cdef class Tokenizer:
         free(tokens.items)
         tokens.capacity = 0
         tokens.items = <Token*>malloc(
-            room * (sizeof(Token) + sizeof(Link) + SCRATCH_PER_BYTE + sizeof(int32_t) + 3)
+            room * (sizeof(Token) + sizeof(Link) + SCRATCH_PER_BYTE + sizeof(int32_t) + 5)
         )
         if tokens.items == NULL:
             with gil:
@@ -62,6 +68,8 @@ cdef class Tokenizer:
         tokens.plain = <uint8_t*>(tokens.origins + room)
         tokens.folded = tokens.plain + room
         tokens.classes = tokens.folded + room
+        tokens.start_bits = tokens.classes + room
+        tokens.letter_bits = tokens.start_bits + room
         tokens.capacity = min(capacity, TEXT_LIMIT)
         return 0
 
@@ -77,6 +85,7 @@ cdef class Tokenizer:
         if tokens.simplified:
             simplify(tokens, text, size)
             _classify(tokens)
+        _gather_bits(tokens)
         return _split(tokens)
 
 
@@ -105,41 +114,93 @@ cdef inline bint _classify(Tokens* tokens) noexcept nogil:
         )
     memset(folded + size, 0, PADDING)
     memset(classes + size, 0, PADDING)
-    # A sentinel, which ends the search for the next token.
-    classes[size + 1] = t.STARTS_TOKEN
     return unusual
 
 
+cdef inline void _gather_bits(Tokens* tokens) noexcept nogil:
+    cdef const uint8_t* classes = tokens.classes
+    cdef uint8_t* starts = tokens.start_bits
+    cdef uint8_t* letters = tokens.letter_bits
+    cdef Py_ssize_t size = tokens.size, index
+    cdef uint64_t eight
+    for index in range(size // 8 + 1):
+        eight = load(classes + 8 * index)
+        starts[index] = (eight >> 3 & LOW_BITS) * GATHER >> 56
+        letters[index] = (eight & ~(eight >> 1) & LOW_BITS) * GATHER >> 56
+    memset(starts + size // 8 + 1, 0, 16)
+    memset(letters + size // 8 + 1, 0, 16)
+    # A sentinel, which ends the search for the next token.
+    starts[(size + 1) // 8] |= 1 << (size + 1) % 8
+
+
 cdef inline int _split(Tokens* tokens) except -1 nogil:
-    cdef int32_t at = 0, searched = 0, size = tokens.size, end
-    cdef uint64_t classes, starts
-    cdef uint8_t after
+    cdef int32_t at = 0, searched = 0
     while True:
-        starts = load(tokens.classes + at) & (t.STARTS_TOKEN * 0x0101010101010101ULL)
-        if not starts:
-            at += 8
-            continue
-        at += t.trailing_zeros(starts) >> 3
-        if at >= size:
+        at = _read_plain_words(tokens, at)
+        if at >= tokens.size:
             return 0
-        # Most tokens are letters followed by a space or a comma.
-        end = _letters_end(tokens, at)
-        after = tokens.folded[end]
-        classes = tokens.classes[end] | tokens.classes[end + 1] * (after != c" ")
-        if (end - at > 1) & (classes & t.ALPHANUMERIC == 0) & (after != c":") & (after != c"-"):
-            add_text(tokens, t.WORD, at, end - at, end)
-            at = end
-        elif tokens.classes[at] & t.ALPHANUMERIC:
+        if tokens.classes[at] & t.ALPHANUMERIC:
             at = _read_compound(tokens, at, &searched)
         else:
             at = _read_marked(tokens, at)
+
+
+cdef inline int32_t _read_plain_words(Tokens* tokens, int32_t at) noexcept nogil:
+    """Add words until a token that may be more than a word, and return where that one starts.
+
+    This is where most of the time goes. One bit a byte, 64 at a time, finds each word's edges
+    without waiting for the word before it.
+    """
+    cdef const uint8_t* folded = tokens.folded
+    cdef const uint8_t* classes = tokens.classes
+    cdef Token* token = tokens.items + tokens.count
+    cdef uint64_t starts, letters, edges, others
+    cdef int32_t start, end, first_other
+    while True:
+        starts, letters = _bits(tokens.start_bits, at), _bits(tokens.letter_bits, at)
+        others = starts & ~letters
+        first_other = at + t.trailing_zeros(others | <uint64_t>1 << WINDOW)
+        edges = letters ^ letters << 1
+        while True:
+            start = at + t.trailing_zeros(edges | <uint64_t>1 << WINDOW)
+            edges &= edges - 1
+            end = at + t.trailing_zeros(edges | <uint64_t>1 << WINDOW)
+            edges &= edges - 1
+            if (end >= first_other) | _may_continue(folded, classes, start, end):
+                break
+            t.set_text(token, folded + start, classes + start, end - start)
+            token.start, token.end, token.kind = start, end, t.WORD
+            token += 1
+        start = min(start, first_other)
+        if start == at or min(end, first_other) < at + WINDOW:
+            tokens.count = token - tokens.items
+            return start
+        at = start
+
+
+cdef inline uint64_t _bits(const uint8_t* bits, int32_t at) noexcept nogil:
+    return load(bits + (at >> 3)) >> (at & 7)
+
+
+cdef inline bint _may_continue(
+    const uint8_t* folded, const uint8_t* classes, int32_t start, int32_t end
+) noexcept nogil:
+    """Tell whether a word may be the start of a link, a broken word or spaced letters."""
+    cdef uint8_t after = folded[end], second = folded[end + 1]
+    cdef bint joined = classes[end + 1] & t.ALPHANUMERIC
+    return (
+        joined & (after != c" ")
+        | joined & (end - start == 1) & ~classes[end + 2]
+        | (after == c":") & (second == c"/")
+        | (after == c"-") & (second == c"-")
+    )
 
 
 cdef inline int32_t _letters_end(const Tokens* tokens, int32_t at) noexcept nogil:
     cdef uint64_t classes, outside
     while True:
         classes = load(tokens.classes + at)
-        outside = (~classes | classes >> 1) & 0x0101010101010101ULL
+        outside = (~classes | classes >> 1) & LOW_BITS
         if outside:
             return at + (t.trailing_zeros(outside) >> 3)
         at += 8
@@ -150,7 +211,7 @@ cdef int32_t _read_compound(Tokens* tokens, int32_t start, int32_t* searched) no
     cdef int32_t end = run_end(tokens, start, t.ALPHANUMERIC), stop = 0, at
     cdef int32_t letters = _letters_end(tokens, start)
     cdef uint8_t after = tokens.folded[end]
-    if after in b".-_@:":
+    if after in b".-_@:" and tokens.folded[end + 1] > 32:
         stop = read_link(tokens, start, searched)
     if not stop and after == c":" and letters == end:
         # A link glued to the word before it.

@@ -58,7 +58,6 @@ cdef struct Token:
     int32_t end  # it was read from plain[start:end]
     uint8_t kind
     uint8_t shape
-    uint8_t disguised
 
 cdef struct Link:
     int32_t token
@@ -78,6 +77,8 @@ cdef struct Tokens:
     uint8_t* plain  # characters simplified, ASCII case kept
     uint8_t* folded  # lower case, and each token's disguise undone in place
     uint8_t* classes
+    uint8_t* start_bits  # one bit for each byte of classes
+    uint8_t* letter_bits
     bint simplified  # if not, plain is the text itself and origins is unset
     int32_t* origins
     void* scratch
@@ -105,14 +106,23 @@ cdef inline uint64_t mix(uint64_t left, uint64_t right) noexcept nogil:
     return product ^ (product >> 32)
 
 
+cdef inline uint64_t head_of(const uint8_t* data, int32_t size) noexcept nogil:
+    return first_bytes(load(data), size if size < 8 else 8)
+
+
+cdef inline uint64_t tail_of(const uint8_t* data, int32_t size) noexcept nogil:
+    cdef int short = size if size < 8 else 8
+    return load(data + size - short) << (64 - 8 * short)
+
+
 cdef inline uint64_t hash_bytes(const uint8_t* data, int32_t size) noexcept nogil:
-    """Hash one byte or more. Reads up to seven bytes past the end."""
-    cdef uint64_t state = 0
-    while size > 8:
-        state = mix(load(data), state)
-        data += 8
-        size -= 8
-    return mix(first_bytes(load(data), size), state)
+    """Hash one byte or more, without a branch up to 16. Reads up to seven bytes past the end."""
+    cdef uint64_t state = mix(head_of(data, size), tail_of(data, size) + size)
+    cdef int32_t at = 8
+    while at < size - 8:
+        state = mix(load(data + at), state)
+        at += 8
+    return state
 
 
 cdef inline int32_t run_end(const Tokens* tokens, int32_t at, uint64_t bit) noexcept nogil:
@@ -128,24 +138,24 @@ cdef inline bint is_letter(const Tokens* tokens, int32_t at) noexcept nogil:
     return tokens.classes[at] & (ALPHANUMERIC | DIGIT) == ALPHANUMERIC
 
 
+cdef inline void set_text(
+    Token* token, const uint8_t* text, const uint8_t* classes, int32_t size
+) noexcept nogil:
+    # Read first: for all the compiler knows, a store to the token may change the text.
+    cdef uint64_t hash = hash_bytes(text, size)
+    cdef uint64_t head = head_of(text, size), tail = tail_of(text, size)
+    token.shape = (classes[0] & CAPITAL) >> 2 | (classes[size - 1] & CAPITAL) >> 1
+    token.hash, token.head, token.tail, token.size = hash, head, tail, size
+
+
 cdef inline Token* add_text(
     Tokens* tokens, Kind kind, int32_t start, int32_t size, int32_t end
 ) noexcept nogil:
     """Append a token that counts by its folded text."""
     cdef Token* token = tokens.items + tokens.count
-    cdef const uint8_t* text = tokens.folded + start
-    cdef const uint8_t* classes = tokens.classes + start
-    cdef int short = size if size < 8 else 8
     tokens.count += 1
-    token.hash = hash_bytes(text, size)
-    token.head = first_bytes(load(text), short)
-    token.tail = load(text + size - short) << (64 - 8 * short)
-    token.start = start
-    token.size = size
-    token.end = end
-    token.kind = kind
-    token.shape = (classes[0] & CAPITAL) >> 2 | (classes[size - 1] & CAPITAL) >> 1
-    token.disguised = False
+    set_text(token, tokens.folded + start, tokens.classes + start, size)
+    token.start, token.end, token.kind = start, end, kind
     return token
 
 
@@ -162,5 +172,4 @@ cdef inline Token* add_shape(
     token.end = end
     token.kind = kind
     token.shape = shape
-    token.disguised = False
     return token

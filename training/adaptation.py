@@ -86,7 +86,7 @@ class _Learner:
 
     def log_odds(self, weights: Weights) -> calibration.Values:
         examples = self.examples
-        bodies, gains = examples.rows.bodies(weights.emissions)
+        bodies, gains = examples.rows.bodies(weights.emissions, weights.switch_cost)
         odds = bodies.group_margins(examples.everything, weights.centroid, slot_groups()).sum(1)
         odds += weights.gain_scale * np.minimum(gains, weights.gain_cap)
         return np.asarray(odds + weights.bias + weights.disguise * examples.disguised)
@@ -101,7 +101,7 @@ class _Learner:
         )
         weights = replace(self.root, emissions=emissions)
         offsets = (self.log_odds(weights) - self.threshold_odds + self.slack) / MARGIN
-        bodies, _ = examples.rows.bodies(emissions)
+        bodies, _ = examples.rows.bodies(emissions, weights.switch_cost)
         change = fitting.fit_centroid(bodies, examples, chosen, rates, seed, self.costs, offsets)
         return replace(weights, centroid=weights.centroid + np.float32(MARGIN) * change)
 

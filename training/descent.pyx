@@ -22,8 +22,8 @@ cdef class Rows:
     def __cinit__(self, rows, starts, ends):
         self.rows, self.slots, self.starts, self.ends = rows, rows.reshape(-1), starts, ends
 
-    def bodies(self, const float[::1] emissions, const uint8_t[::1] whole=None):
-        """Give each message's body and its gain. Those marked in `whole` keep all their rows."""
+    def bodies(self, const float[::1] emissions, double switch_cost):
+        """Give each message's body and its gain."""
         starts, ends = np.array(self.starts), np.array(self.starts)
         gains = np.zeros(len(starts))
         cdef int64_t[::1] start_view = starts, end_view = ends
@@ -34,15 +34,13 @@ cdef class Rows:
         with nogil:
             for message in range(start_view.shape[0]):
                 first = self.starts[message]
-                if whole is not None and whole[message]:
-                    end_view[message] = self.ends[message]
-                    continue
-                hmm.begin(&body)
+                hmm.begin(&body, switch_cost)
                 for row in range(self.ends[message] - first):
                     hmm.extend(&body, row, self._row_sum(first + row, &emissions[0]))
+                hmm.finish(&body, self.ends[message] - first)
                 start_view[message] += body.start
                 end_view[message] += body.end
-                gain_view[message] = body.gain if body.end else 0
+                gain_view[message] = body.gain
         return Rows(self.rows, starts, ends), gains
 
     def counts(self, const int64_t[::1] chosen, const double[::1] amounts):
@@ -89,8 +87,10 @@ cdef class Rows:
         const float[::1] rates,
         double[::1] duals,
         float[::1] weights,
+        double bias,
+        double bias_rate,
     ):
-        """One pass of dual coordinate descent on a linear SVM with the squared hinge."""
+        """One pass of dual coordinate descent on a squared-hinge SVM. Return the new bias."""
         cdef Py_ssize_t index, row, message, first, last
         cdef double sign, scale, total, ridge, step
         with nogil:
@@ -101,14 +101,16 @@ cdef class Rows:
                 total = 0
                 for row in range(first, last):
                     total += self._row_sum(row, &weights[0])
-                total = sign * (total * scale + offsets[message])
+                total = sign * (total * scale + offsets[message] + bias)
                 ridge = 0.5 / costs[message]
-                step = (1 - total - ridge * duals[message]) / (norms[message] + ridge)
+                step = (1 - total - ridge * duals[message]) / (norms[message] + bias_rate + ridge)
                 step = max(step, -duals[message])
                 if step != 0:
                     duals[message] += step
+                    bias += step * sign * bias_rate
                     for row in range(first, last):
                         self._move(row, step * sign * scale, &rates[0], &weights[0])
+        return bias
 
     def fit_states(
         self,

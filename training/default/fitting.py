@@ -19,8 +19,8 @@ GROUP_RATES = {
     "links": 1.0,
 }
 MARGIN_PASSES = 6
-MARGIN_COST = 0.2
-UNKNOWN_MARGIN = -0.3  # where a message lies when none of its features was ever seen
+BIAS_RATE = 0.1
+SWITCH_COST = 3.0
 STATE_PASSES = 2
 STATE_PACE = 0.1
 FILLER_WEIGHT = 2.0
@@ -37,25 +37,35 @@ def feature_rates(examples: Examples, chosen: Indices, without: str | None = Non
     return rates
 
 
+def leaning(examples: Examples, chosen: Indices) -> Table:
+    """Say how far each feature leans to either label, as naive Bayes would."""
+    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
+    ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
+    odds = np.log((spam + 1) / (ham + 1) * ((ham.sum() + 1) / (spam.sum() + 1)))
+    return np.asarray(0.3 + np.abs(odds), np.float32)
+
+
 def fit_centroid(
     bodies: Rows,
     examples: Examples,
     chosen: Indices,
     rates: Table,
     seed: int,
-    costs: NDArray[np.float64] | None = None,
+    costs: NDArray[np.float64],
     offsets: NDArray[np.float64] | None = None,
 ) -> Table:
-    """Fit a linear rule with margins at -1 and 1, on top of what `offsets` already gives."""
+    """Fit a linear rule with margins at -1 and 1, on top of `offsets` or else with a free bias."""
     random = np.random.default_rng(seed)
-    costs = examples.weights * MARGIN_COST if costs is None else costs
-    offsets = np.full(len(examples), UNKNOWN_MARGIN) if offsets is None else offsets
+    bias, bias_rate = 0.0, BIAS_RATE if offsets is None else 0.0
+    offsets = np.zeros(len(examples)) if offsets is None else offsets
     norms = bodies.squared_norms(chosen, rates)
     spam, duals = examples.spam.view(np.uint8), np.zeros(len(examples))
     table = np.zeros(TABLE_SIZE, np.float32)
     for _ in range(MARGIN_PASSES):
         order = random.permutation(chosen)
-        bodies.fit_margin(order, spam, costs, norms, offsets, rates, duals, table)
+        bias = bodies.fit_margin(
+            order, spam, costs, norms, offsets, rates, duals, table, bias, bias_rate
+        )
     return table
 
 
@@ -87,6 +97,6 @@ def fit_emissions(
     rows = examples.rows
     for done in range(STATE_PASSES):
         if done:
-            rows = examples.rows.bodies(table, whole=filler.view(np.uint8))[0]
+            rows = examples.rows.bodies(table, SWITCH_COST)[0]
         rows.fit_states(random.permutation(chosen), (~filler).view(np.uint8), paces, rates, table)
     return table

@@ -27,29 +27,35 @@ DISGUISE_ODDS = 1.5
 
 
 @dataclass(frozen=True)
-class Ablation:
-    """Parts to leave out, in order to measure what they add."""
+class Tuning:
+    """How closely to fit. The defaults suit a model that will see traffic like its corpus."""
 
-    group: str | None = None
-    evolution: bool = False
+    cost: float = 1.0  # of a training message on the wrong side of its margin
+    leaning: float = 1.0  # how much more freely a feature moves when it leans to one label
+    bias: float | None = None  # where wholly unknown words lie between the margins; else fitted
+    # Parts to leave out, in order to measure what they add.
+    without_group: str | None = None
+    without_evolution: bool = False
+
+
+CLOSE_FIT = Tuning()
 
 
 def train_default(
-    examples: Examples, recipe: "Recipe", progress: Progress, without: Ablation | None = None
+    examples: Examples, recipe: "Recipe", progress: Progress, tuning: Tuning = CLOSE_FIT
 ) -> Model:
-    without = without or Ablation()
     counts = template_counts(examples)
     if min(counts.values()) < FEWEST_TEMPLATES:
         raise InputError(
             f"training needs at least {FEWEST_TEMPLATES} distinct messages of each label; "
             f"found {counts['ham_templates']} ham and {counts['spam_templates']} spam"
         )
-    margins, gains = _out_of_fold(examples, recipe, progress, without)
+    margins, gains = _out_of_fold(examples, recipe, progress, tuning)
     spam, weights = examples.spam[examples.vouches], examples.weights[examples.vouches]
 
     progress("evolving the centroids", 0.8)
     genes = blending.linear_seed(margins, gains, examples.spam, examples.weights)
-    if recipe.method != "hmm" and not without.evolution:
+    if recipe.method != "hmm" and not tuning.without_evolution:
         genes = blending.evolved(
             genes, margins, gains, examples.spam, examples.weights, recipe.seed
         )
@@ -63,10 +69,18 @@ def train_default(
     )
 
     progress("fitting on all messages", 0.85)
-    centroid, emissions, _, _ = _fit(examples, examples.everything, recipe, without)
+    centroid, emissions, _, _ = _fit(examples, examples.everything, recipe, tuning)
     stretches = (slope * genes[:-2]).astype(np.float32)[slot_groups()]
     gain_scale = slope * genes[-2] * (recipe.method != "de")
-    fitted = Weights(centroid * stretches, emissions, bias, gain_scale, GAIN_CAP, DISGUISE_ODDS)
+    fitted = Weights(
+        centroid * stretches,
+        emissions,
+        bias,
+        gain_scale,
+        GAIN_CAP,
+        fitting.SWITCH_COST,
+        DISGUISE_ODDS,
+    )
     held = scores >= threshold
     header = {
         "kernel": "combined",
@@ -93,29 +107,34 @@ def template_counts(examples: Examples) -> dict[str, int]:
 
 
 def _out_of_fold(
-    examples: Examples, recipe: "Recipe", progress: Progress, without: Ablation
+    examples: Examples, recipe: "Recipe", progress: Progress, tuning: Tuning
 ) -> tuple[Values, Values]:
     folds = template_folds(examples.families, FOLDS, recipe.seed + 1)
     margins, gains = np.zeros((len(examples), len(GROUPS))), np.zeros(len(examples))
     for fold in range(FOLDS):
         progress("cross-validating", 0.8 * fold / FOLDS)
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        centroid, _, bodies, all_gains = _fit(examples, seen, recipe, without)
+        centroid, _, bodies, all_gains = _fit(examples, seen, recipe, tuning)
         margins[unseen] = bodies.group_margins(unseen, centroid, slot_groups())
         gains[unseen] = all_gains[unseen]
     return margins, np.minimum(gains, GAIN_CAP) * (recipe.method != "de")
 
 
 def _fit(
-    examples: Examples, chosen: fitting.Indices, recipe: "Recipe", without: Ablation
+    examples: Examples, chosen: fitting.Indices, recipe: "Recipe", tuning: Tuning
 ) -> tuple[Table, Table, Rows, Values]:
-    rates = fitting.feature_rates(examples, chosen, without.group)
+    rates = fitting.feature_rates(examples, chosen, tuning.without_group)
     centroid, emissions = np.zeros_like(rates), fitting.untrained_emissions()
     if recipe.method != "de":
         # With no centroids to judge the body, the HMM itself must tell spam from all ham.
         filler = ~examples.spam if recipe.method == "hmm" else examples.chat
         emissions = fitting.fit_emissions(examples, chosen, rates, recipe.seed, filler)
-    bodies, gains = examples.rows.bodies(emissions)
+    bodies, gains = examples.rows.bodies(emissions, fitting.SWITCH_COST)
     if recipe.method != "hmm":
-        centroid = fitting.fit_centroid(bodies, examples, chosen, rates, recipe.seed)
+        rates *= fitting.leaning(examples, chosen) ** tuning.leaning
+        costs = examples.weights * tuning.cost
+        offsets = None if tuning.bias is None else np.full(len(examples), tuning.bias)
+        centroid = fitting.fit_centroid(
+            bodies, examples, chosen, rates, recipe.seed, costs, offsets
+        )
     return centroid, emissions, bodies, gains

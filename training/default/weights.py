@@ -20,21 +20,22 @@ class Weights:
     bias: float
     gain_scale: float
     gain_cap: float
+    switch_cost: float
     disguise: float
 
     def to_arrays(self) -> Arrays:
         centroid, centroid_step = _quantised(self.centroid)
         emissions, step = _quantised(self.emissions)
-        gain = [self.gain_scale * step, self.gain_cap / step]
+        gain = [self.gain_scale * step, self.gain_cap / step, self.switch_cost / step]
         return {
             "weights": centroid * 65536 + emissions,
-            "scales": np.array([self.bias, centroid_step, *gain, self.disguise]),
+            "scales": np.array([self.bias, centroid_step, self.disguise, *gain]),
             "emission_step": np.array([step]),
         }
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Weights":
-        bias, centroid_step, gain_scale, gain_cap, disguise = arrays["scales"].tolist()
+        bias, centroid_step, disguise, gain_scale, gain_cap, switch_cost = arrays["scales"].tolist()
         step = float(arrays["emission_step"][0])
         return Weights(
             (((arrays["weights"] + 0x8000) >> 16) * centroid_step).astype(np.float32),
@@ -42,6 +43,7 @@ class Weights:
             bias,
             gain_scale / step,
             gain_cap * step,
+            switch_cost * step,
             disguise,
         )
 

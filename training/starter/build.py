@@ -1,16 +1,19 @@
 """Train the starter model from the public corpora and the model-written templates."""
 
+import string
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
+from smsift.kernels import tokenizer
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus, read_corpus
 from smsift.training.default.examples import Examples, thin
-from smsift.training.default.pipeline import Ablation, train_default
+from smsift.training.default.pipeline import Tuning, train_default
 from smsift.training.progress import Progress
 from smsift.training.recipe import Recipe
 from smsift.training.starter.templates import all_templates, write_all
@@ -23,6 +26,10 @@ SOURCES = {
     "codes": ("codes.tsv",),
 }
 RECIPE = Recipe(max_fpr=0.005)
+# A loose fit, because the starter meets senders that it has never seen.
+TUNING = Tuning(cost=0.03, leaning=0.0, bias=-0.3)
+CATEGORY_WEIGHTS = {"code": 1.0, "notice": 1.0, "marketing": 1.0, "fraud": 1.0, "spam": 1.0}
+UNREADABLE_WEIGHT = 0.2
 WRITINGS = 3
 TEMPLATE_WEIGHT = 1.5
 
@@ -40,14 +47,33 @@ def training_set(
     weights = np.full(len(templates), TEMPLATE_WEIGHT / WRITINGS)
     parts = [thin(source) for source in sources]
     parts += [(write_all(templates, seed + 1), weights, families) for seed in range(WRITINGS)]
+    written = parts[-1][0]
+    ham = ~written.spam
+    parts.append((_unreadable(written.take(ham)), weights[ham] * UNREADABLE_WEIGHT, families[ham]))
     corpora, all_weights, all_families = zip(*parts, strict=True)
-    return Corpus.join(corpora), np.concatenate(all_weights), np.concatenate(all_families)
+    corpus = Corpus.join(corpora)
+    by_category = [CATEGORY_WEIGHTS.get(category, 1.0) for category in corpus.categories]
+    return corpus, np.concatenate(all_weights) * by_category, np.concatenate(all_families)
+
+
+def _unreadable(ham: Corpus) -> Corpus:
+    """Scramble or drop all but the links, to teach that a strange language or a link is no lure."""
+    random = Random(0)
+    texts = []
+    for text in ham.texts:
+        links = [text.encode()[link.start : link.end].decode() for link in tokenizer.links(text)]
+        cipher = "".join(random.sample(string.ascii_lowercase, 26))
+        table = str.maketrans(string.ascii_letters, cipher + cipher.upper())
+        words = [word for word in text.split() if not any(link in word for link in links)]
+        kept = words[: random.choice([0, 1, len(words), len(words)])] if links else words
+        texts.append(" ".join([*(word.translate(table) for word in kept), *links]))
+    return Corpus(texts, ham.spam, ham.categories)
 
 
 def train_starter(
     sources: Iterable[Corpus],
     progress: Progress = lambda step, done: None,
     recipe: Recipe = RECIPE,
-    without: Ablation | None = None,
+    tuning: Tuning = TUNING,
 ) -> Model:
-    return train_default(Examples.of(*training_set(sources)), recipe, progress, without)
+    return train_default(Examples.of(*training_set(sources)), recipe, progress, tuning)

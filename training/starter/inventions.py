@@ -13,6 +13,10 @@ THROWAWAY_SUFFIXES = (
     "com com com com com com com com net info info top top top xyz xyz vip cc icu shop site online "
     "live club cfd sbs cyou buzz click link win life us me co org in ru cn tv pw bond example"
 ).split()
+# Short names in small countries' domains, which serve as private redirectors.
+REDIRECTOR_SUFFIXES = (
+    "ai cc co cx ee fi gd gg gy im is la li lv me nu pw sh so st tk to vc vg ws".split()
+)
 FREE_HOSTS = "web.app pages.dev duckdns.org vercel.app netlify.app github.io".split()
 BAIT = (
     "secure verify login account support help update alert pay billing track parcel delivery "
@@ -48,6 +52,9 @@ def fill(slot: str, random: Random) -> str:
         case "fake":
             return _link(_impostor_host(name, random), random)
         case "junk":
+            if random.random() < 0.2:
+                host = f"{_letters(random)[: random.randint(2, 5)]}.{random.choice(REDIRECTOR_SUFFIXES)}"
+                return f"{_scheme(random)}{host}/{_token(random, 5)}"
             return _link(_throwaway_host(random), random)
     raise ValueError(f"a template has the unknown slot {{{slot}}}")
 
