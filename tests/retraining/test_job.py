@@ -11,8 +11,10 @@ from smsift.kafka import publishing
 from smsift.kafka.catalog import STARTER
 from smsift.kafka.feedback import send_feedback
 from smsift.kafka.model_topic import load_model, read_catalog
+from smsift.kernels.tokenizer import template_keys
 from smsift.training.corpus import read_corpus
 from smsift.training.recipe import train
+from smsift.training.retraining import candidate
 from smsift.training.starter.templates import written_messages
 
 
@@ -94,6 +96,20 @@ def test_each_run_starts_from_the_root_so_withdrawn_labels_leave_no_trace(kafka)
     again = run_job(kafka)
 
     assert (again.outcome, again.model, again.root) == ("published", clean.model, root.id)
+
+
+def test_holdout_takes_whole_templates_but_never_a_correction(kafka, monkeypatch):
+    ordinary, missed, fitted = written_messages(500, seed=1), campaign(100, seed=1), []
+    send_feedback(kafka, zip(ordinary.texts, ordinary.spam.tolist(), strict=True))
+    report(kafka, missed)
+    monkeypatch.setattr(candidate, "adapt", lambda root, corpus, *_: fitted.append(corpus) or root)
+
+    run_job(kafka)
+
+    trained = set(fitted[0].texts)
+    unseen = set(ordinary.texts) - trained
+    assert set(missed) <= trained and len(unseen) > 30
+    assert not set(template_keys(list(unseen))) & set(template_keys(list(trained)))
 
 
 def test_base_corpus_trains_afresh_with_the_feedback(kafka, tmp_path):

@@ -120,8 +120,8 @@ class Gate:
             yield Refusal(
                 "one_word",
                 f"it holds recent ham for one word alone (partition@offset "
-                f"{_some(places[~reported][hinge.flips])}); spam labels with that word are at feedback "
-                f"offsets {_some(_spam_offsets_with(hinge.word, labels))}",
+                f"{_some(places[~reported][hinge.flips])}); spam labels with that word are "
+                f"at feedback offsets {_some(_spam_offsets_with(hinge.word, labels))}",
             )
         missed = self._share_of_missed_spam(labels)
         for kind, found, rate in (
