@@ -1,36 +1,45 @@
-"""Teach an existing model from corrections, without forgetting what it knew."""
+"""Teach an existing model from corrections, without forgetting what it knew.
+
+Two changes to the root's centroids each fit the corrections. The general one may use any feature.
+The specific one uses word pairs and links seen under one label only, and so reaches little beyond
+the reported wording. They are mixed, with as much of the general one as holds no new unseen ham.
+"""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from smsift.errors import InputError
-from smsift.kernels.features import slot_groups
+from smsift.kernels.features import GROUPS, slot_groups
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus
 from smsift.training.default import calibration, fitting
+from smsift.training.default.calibration import Values
 from smsift.training.default.examples import Examples, thin
 from smsift.training.default.pipeline import FOLDS, template_counts
-from smsift.training.default.weights import Weights
+from smsift.training.default.weights import Table, Weights
 from smsift.training.progress import Progress
 from smsift.training.recipe import DEFAULT_RECIPE, Recipe
 from smsift.training.splits import template_folds
 from smsift.training.starter.templates import all_templates, write_all
 
-MARGIN = 3.0  # how far past the threshold, in log-odds, a label pushes its message
-CORRECTION_COST = 2.0
-HELD_HAM_COST = 2.0
-ANCHOR_COST = 1.0
+GENERAL_MARGIN = 3.0  # how far past the threshold, in log-odds, a label pushes its message
+SPECIFIC_MARGIN = 2.0
+SPECIFIC_COST = 10.0
+OVERSHOOT = 1.3  # so that a variant which shares most of a reported wording is corrected too
+VOUCHING_HAM = 50  # with fewer ham labels, nothing shows that a general change is safe
+SHARED_FEATURE_RATE = 0.003  # in the specific change, so that twins can still be told apart
+HELD_HAM_COST = 3.0
+ANCHORS_HELD = 0.001  # share of the written ham that the general change may newly hold
 
 
 def adapt(
     root: Model, corpus: Corpus, recipe: Recipe = DEFAULT_RECIPE, progress: Progress | None = None
 ) -> Model:
-    """Move the root's weights as little as will fit the corpus, which may hold one label only.
-
-    The model-written templates are anchors: those that the root judges rightly keep their score.
-    """
+    """Move the root's weights as little as will fit the corpus, which may hold one label only."""
     if root.header["kernel"] != "combined":
         raise InputError("a model of --preset paper cannot learn corrections; give a base corpus")
     progress = progress or (lambda step, done: None)
@@ -38,23 +47,46 @@ def adapt(
     learner = _Learner(root, examples, recipe.seed)
     counts = template_counts(examples)
     warnings = calibration.budget_warnings(counts["ham_templates"], recipe.max_fpr)
-    threshold = root.threshold
-    if not warnings:
-        threshold = max(threshold, _budget_threshold(learner, recipe, progress))
-    progress("learning the corrections", 0.8)
-    weights = learner.fit(examples.everything)
+    share, threshold = 1.0, root.threshold
+    general = learner.out_of_fold(learner.general_change, progress)
+    if warnings:
+        specific = learner.out_of_fold(learner.specific_change, progress)
+        most = min(counts["ham_templates"] / VOUCHING_HAM, 1)
+        share = _safe_share(examples, learner.leads, general, specific, most, recipe.max_fpr)
+    else:
+        # There is ham enough to keep the budget by the threshold instead.
+        ham = examples.vouches & ~examples.spam
+        scores = calibration.probability((learner.leads + general)[ham] + _odds(threshold))
+        budgeted = calibration.budget_threshold(scores, examples.weights[ham], recipe.max_fpr)
+        threshold = max(threshold, budgeted)
+
+    progress("learning the corrections", 0.7)
+    change = np.float32(share) * learner.general_change(examples.everything)
+    if share < 1:
+        change += np.float32(1 - share) * learner.specific_change(examples.everything)
+    elif threshold > root.threshold:
+        # Reported spam must clear the raised threshold too.
+        learner.leads += learner.margins(change, examples.everything)
+        learner.leads -= _odds(threshold) - _odds(root.threshold)
+        change += learner.specific_change(examples.everything)
     header = {
         "kernel": "combined",
         "threshold": threshold,
         "recipe": asdict(recipe) | {"root": root.id},
         "counts": counts,
-        "validation": {"warnings": warnings},
+        "validation": {"generalised": share, "warnings": warnings},
     }
     progress("learning the corrections", 1.0)
+    weights = replace(learner.weights, centroid=learner.weights.centroid + change)
     return Model.build(header, weights.to_arrays())
 
 
+def _odds(probability: float) -> float:
+    return math.log(probability / max(1 - probability, 1e-12))
+
+
 def _with_anchors(root: Model, corpus: Corpus) -> Examples:
+    """Add the model-written templates that the root judges rightly, which must stay so."""
     feedback, weights, keys = thin(corpus)
     written = write_all([each for each in all_templates() if not each.held_out], seed=0)
     anchors, anchor_weights, anchor_keys = thin(written)
@@ -69,51 +101,82 @@ def _with_anchors(root: Model, corpus: Corpus) -> Examples:
     )
 
 
+def _safe_share(
+    examples: Examples, leads: Values, general: Values, specific: Values, most: float, budget: float
+) -> float:
+    """Find the largest share of the general change that newly holds no more ham than allowed."""
+
+    def within(share: float, ham: NDArray[np.bool_], allowed: float) -> bool:
+        after = leads + share * general + (1 - share) * specific
+        newly_held = ham & (leads < 0) & (after >= 0)
+        return bool(examples.weights[newly_held].sum() <= allowed * examples.weights[ham].sum())
+
+    labelled, written = ~examples.spam & examples.vouches, ~examples.spam & ~examples.vouches
+    for share in np.linspace(most, 0, 21).tolist():
+        if within(share, labelled, budget) and within(share, written, ANCHORS_HELD):
+            break
+    return float(share)
+
+
 class _Learner:
     def __init__(self, root: Model, examples: Examples, seed: int) -> None:
         self.examples, self.seed = examples, seed
-        self.root = Weights.from_arrays(root.arrays)
-        self.threshold_odds = math.log(root.threshold / max(1 - root.threshold, 1e-12))
-        sign = np.where(examples.spam, 1, -1)
-        # An anchor only has to stay where it was, however near the threshold that is.
-        lead = sign * (self.log_odds(self.root) - self.threshold_odds)
-        self.slack = np.where(examples.vouches, 0, sign * np.maximum(MARGIN - lead, 0))
-        self.costs = (
-            examples.weights
-            * np.where(examples.vouches, CORRECTION_COST, ANCHOR_COST)
-            * np.where(examples.spam, 1, HELD_HAM_COST)
-        )
-
-    def log_odds(self, weights: Weights) -> calibration.Values:
-        examples = self.examples
-        bodies, gains = examples.rows.bodies(weights.emissions, weights.switch_cost)
-        odds = bodies.group_margins(examples.everything, weights.centroid, slot_groups()).sum(1)
-        odds += weights.gain_scale * np.minimum(gains, weights.gain_cap)
-        return np.asarray(odds + weights.bias + weights.disguise * examples.disguised)
-
-    def fit(self, chosen: fitting.Indices) -> Weights:
-        examples, seed = self.examples, self.seed
-        rates = fitting.feature_rates(examples, chosen)
-        # The anchors are nearly all body, and would teach the HMM to forget chat.
-        new = chosen[examples.vouches[chosen]]
+        weights = Weights.from_arrays(root.arrays)
+        rates = fitting.feature_rates(examples, examples.everything)
+        # Without the anchors, which are nearly all body and would make the HMM forget chat.
+        labelled = np.flatnonzero(examples.vouches)
         emissions = fitting.fit_emissions(
-            examples, new, rates, seed, examples.chat, self.root.emissions
+            examples, labelled, rates, seed, examples.chat, weights.emissions
         )
-        weights = replace(self.root, emissions=emissions)
-        offsets = (self.log_odds(weights) - self.threshold_odds + self.slack) / MARGIN
-        bodies, _ = examples.rows.bodies(emissions, weights.switch_cost)
-        change = fitting.fit_centroid(bodies, examples, chosen, rates, seed, self.costs, offsets)
-        return replace(weights, centroid=weights.centroid + np.float32(MARGIN) * change)
+        self.weights = replace(weights, emissions=emissions)
+        self.bodies, gains = examples.rows.bodies(emissions, weights.switch_cost)
+        # Log-odds above the root's threshold.
+        self.leads = (
+            self.margins(weights.centroid, examples.everything)
+            + weights.gain_scale * np.minimum(gains, weights.gain_cap)
+            + weights.disguise * examples.disguised
+            + (weights.bias - _odds(root.threshold))
+        )
+        self.costs = examples.weights * np.where(examples.spam, 1, HELD_HAM_COST)
 
+    def out_of_fold(self, fit: Callable[[fitting.Indices], Table], progress: Progress) -> Values:
+        folds = template_folds(self.examples.families, FOLDS, self.seed)
+        changes = np.zeros(len(folds))
+        for fold in range(FOLDS):
+            progress("cross-validating", 0.7 * fold / FOLDS)
+            unseen = np.flatnonzero(folds == fold)
+            changes[unseen] = self.margins(fit(np.flatnonzero(folds != fold)), unseen)
+        return changes
 
-def _budget_threshold(learner: _Learner, recipe: Recipe, progress: Progress) -> float:
-    examples = learner.examples
-    folds = np.where(examples.vouches, template_folds(examples.families, FOLDS, recipe.seed), -1)
-    odds = np.zeros(len(examples))
-    for fold in range(FOLDS):
-        progress("cross-validating", 0.8 * fold / FOLDS)
-        unseen = np.flatnonzero(folds == fold)
-        odds[unseen] = learner.log_odds(learner.fit(np.flatnonzero(folds != fold)))[unseen]
-    ham = examples.vouches & ~examples.spam
-    scores = calibration.probability(odds[ham])
-    return calibration.budget_threshold(scores, examples.weights[ham], recipe.max_fpr)
+    def general_change(self, chosen: fitting.Indices) -> Table:
+        rates = fitting.feature_rates(self.examples, chosen)
+        return self._fit(chosen, rates, self.leads, self.costs, GENERAL_MARGIN)
+
+    def specific_change(self, chosen: fitting.Indices) -> Table:
+        examples = self.examples
+        spam = examples.rows.counts(chosen, examples.weights * examples.spam)
+        ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
+        own = np.isin(slot_groups(), [GROUPS.index("pairs"), GROUPS.index("links")])
+        own &= np.minimum(spam, ham) == 0
+        rates = fitting.feature_rates(examples, chosen)
+        rates[~own] *= SHARED_FEATURE_RATE
+        wrong = (self.leads >= 0) != examples.spam
+        leads = self.leads * np.where(wrong, OVERSHOOT, 1)
+        return self._fit(chosen, rates, leads, self.costs * SPECIFIC_COST, SPECIFIC_MARGIN)
+
+    def _fit(
+        self, chosen: fitting.Indices, rates: Table, leads: Values, costs: Values, margin: float
+    ) -> Table:
+        examples = self.examples
+        sign = np.where(examples.spam, 1, -1)
+        # An anchor only has to stay where it is, however near the threshold that may be.
+        offsets = (
+            np.where(examples.vouches, leads, sign * np.maximum(sign * leads, margin)) / margin
+        )
+        table = fitting.fit_centroid(
+            self.bodies, examples, chosen, rates, self.seed, costs, offsets
+        )
+        return np.float32(margin) * table
+
+    def margins(self, centroid: Table, chosen: fitting.Indices) -> Values:
+        return np.asarray(self.bodies.group_margins(chosen, centroid, slot_groups()).sum(1))

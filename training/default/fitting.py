@@ -14,9 +14,9 @@ GROUP_RATES = {
     "words": 1.0,
     "pairs": 1.0,
     "characters": 0.5,
-    "context": 1.0,
+    "context": 0.5,
     "shapes": 0.5,
-    "links": 1.0,
+    "links": 2.0,
 }
 MARGIN_PASSES = 6
 BIAS_RATE = 0.1

@@ -25,10 +25,11 @@ SOURCES = {
     "thai": ("thai.tsv",),
     "codes": ("codes.tsv",),
 }
-RECIPE = Recipe(max_fpr=0.005)
+RECIPE = Recipe(max_fpr=0.033)
 # A loose fit, because the starter meets senders that it has never seen.
 TUNING = Tuning(cost=0.03, leaning=0.0, bias=-0.3)
-CATEGORY_WEIGHTS = {"code": 1.0, "notice": 1.0, "marketing": 1.0, "fraud": 1.0, "spam": 1.0}
+# Marketing reads so like a lure that at full weight it hides real ones.
+MARKETING_WEIGHT = 0.6
 UNREADABLE_WEIGHT = 0.2
 WRITINGS = 3
 TEMPLATE_WEIGHT = 1.5
@@ -52,7 +53,7 @@ def training_set(
     parts.append((_unreadable(written.take(ham)), weights[ham] * UNREADABLE_WEIGHT, families[ham]))
     corpora, all_weights, all_families = zip(*parts, strict=True)
     corpus = Corpus.join(corpora)
-    by_category = [CATEGORY_WEIGHTS.get(category, 1.0) for category in corpus.categories]
+    by_category = np.where(np.array(corpus.categories) == "marketing", MARKETING_WEIGHT, 1)
     return corpus, np.concatenate(all_weights) * by_category, np.concatenate(all_families)
 
 
