@@ -11,13 +11,15 @@ from smsift.training.adaptation import adapt
 from smsift.training.corpus import Corpus
 from smsift.training.progress import Progress
 from smsift.training.recipe import Recipe, train
-from smsift.training.retraining.gate import Gate
+from smsift.training.retraining.flips import words_of
+from smsift.training.retraining.gate import COMPARED_LABELS, Gate
 from smsift.training.retraining.labels import Labels, Mask, misjudged
 from smsift.training.retraining.recent import RecentHam
 from smsift.training.retraining.summary import Refusal
+from smsift.training.starter.templates import held_out_templates
 
 MIN_FLIPPED_TEMPLATES = 10
-SURE_HAM, SURE_SPAM = 0.05, 0.975
+MIN_FLIPPED_WORDS = 100
 MAX_PROMOTED = 500
 MAX_REFITTED_LABELS = 50_000
 
@@ -51,18 +53,11 @@ class Materials:
         corpus = self.labels.corpus
         if self.base and len({*self.base.spam.tolist(), *corpus.spam.tolist()}) < 2:
             yield Refusal("one_class", "training afresh takes both ham and spam")
-        # Honest corrections contradict the root too, but not where it is surest, and both ways.
-        called_spam, called_ham = (
-            self.root.scores(self.labels.newest(among, len(corpus)))
-            for among in self.labels.by_class
-        )
-        if (
-            min(len(called_ham), len(called_spam)) >= MIN_FLIPPED_TEMPLATES
-            and np.median(called_ham) >= max(SURE_SPAM, self.root.threshold)
-            and np.median(called_spam) <= SURE_HAM
-        ):
+        if self._labels_look_flipped():
             yield Refusal(
-                "flipped_labels", "most ham labels are on plain spam, and most spam on plain ham"
+                "flipped_labels",
+                "most ham labels are on plain spam, and most spam labels on plain ham; withdraw "
+                "them, or if they are right, label some ordinary ham too",
             )
 
     def candidate(self, progress: Progress) -> Candidate:
@@ -87,6 +82,25 @@ class Materials:
         refusals += [*gate.templates(), *gate.recent_ham(self.recent, labels)]
         promoted = np.unique(labels.keys[eligible & ~holdout])[:MAX_PROMOTED]
         return Candidate(gate, refusals, tuple(promoted.tolist()))
+
+    def _labels_look_flipped(self) -> bool:
+        """Honest corrections contradict the root too, but not both ways on its typical cases."""
+        called_spam, called_ham = (
+            self.labels.newest(among, COMPARED_LABELS) for among in self.labels.by_class
+        )
+        if min(len(called_ham), len(called_spam)) < MIN_FLIPPED_TEMPLATES:
+            return False
+        # One missed campaign may score as plain ham does, but it has far fewer words.
+        if len(frozenset().union(*map(words_of, called_spam))) < MIN_FLIPPED_WORDS:
+            return False
+        reference = held_out_templates()
+        scores = self.root.scores(reference.texts)
+        plain_spam = max(0.5, np.quantile(scores[reference.spam], 1 / 3))
+        plain_ham = min(0.5, np.quantile(scores[~reference.spam], 2 / 3))
+        return bool(
+            np.median(self.root.scores(called_ham)) >= plain_spam
+            and np.median(self.root.scores(called_spam)) <= plain_ham
+        )
 
     def _mistaken_templates(self, model: Model, among: Mask) -> Mask:
         wrong = misjudged(model, self.labels.corpus.take(among))

@@ -47,7 +47,7 @@ def attribute(flipped: list[str], spam: list[str], ham: list[str]) -> tuple[Mask
     return reported[template], (~reported & (like_ham >= ALIKE))[template]
 
 
-def find_hinge(candidate: Model, flipped: list[str]) -> Hinge | None:
+def find_hinge(candidate: Model, flipped: list[str], all_flips: int) -> Hinge | None:
     """Find a word without which most of the flipped texts that have it would pass.
 
     A link does not count: a fraud may rightly differ from a true notice in nothing else.
@@ -67,7 +67,7 @@ def find_hinge(candidate: Model, flipped: list[str]) -> Hinge | None:
         heavy = _odds(candidate, whole) >= HINGE_ODDS * _odds(candidate, shorter)
         hinged = list(compress(rows, heavy & ~held(candidate, shorter)))
         share = len(hinged) / len(rows)
-        stands_out = share * len(rows_with[word]) >= HINGED_SHARE * len(flipped)
+        stands_out = share * len(rows_with[word]) >= HINGED_SHARE * all_flips
         if len(hinged) >= MIN_HINGED and share >= 0.5 and stands_out:
             return Hinge(word, hinged)
     return None

@@ -23,8 +23,9 @@ SPAM_RATE = 0.03
 UNEXPLAINED_FLIP_RATE = 0.005
 # Where the active model misses much, this many spam caught are worth one ham held, up to a cap.
 SPAM_PER_HAM = 10
-MAX_HAM_RATE = 0.1
+MAX_HAM_RATE = 0.03
 LOOKALIKE_SHARE = 0.02  # of missed spam may resemble known ham
+UNKNOWN_TRAFFIC_SHARE = 0.25  # of what passes is labelled spam
 MIN_REVIEWED_HAM = 20
 COMPARED_LABELS = 5000
 QUOTED_PLACES = 5
@@ -116,14 +117,17 @@ class Gate:
         spam, ham = (labels.newest(each, COMPARED_LABELS) for each in labels.by_class)
         ham += write_all([each for each in all_templates() if not each.spam], seed=0).texts
         reported, familiar = flips.attribute(texts, spam, ham)
-        if hinge := flips.find_hinge(self.candidate, list(compress(texts, ~reported))):
+        missed = self._share_of_missed_spam(labels)
+        # In traffic that is new to the model, a single word may rightly give spam away.
+        suspect = familiar if missed >= UNKNOWN_TRAFFIC_SHARE else ~reported
+        suspects = list(compress(texts, suspect))
+        if hinge := flips.find_hinge(self.candidate, suspects, int((~reported).sum())):
             yield Refusal(
                 "one_word",
                 f"it holds recent ham for one word alone (partition@offset "
-                f"{_some(places[~reported][hinge.flips])}); spam labels with that word are "
+                f"{_some(places[suspect][hinge.flips])}); spam labels with that word are "
                 f"at feedback offsets {_some(_spam_offsets_with(hinge.word, labels))}",
             )
-        missed = self._share_of_missed_spam(labels)
         for kind, found, rate in (
             ("that no report explains", ~reported, max(UNEXPLAINED_FLIP_RATE, missed)),
             ("that resemble known ham", familiar, max(self.max_fpr, missed * LOOKALIKE_SHARE)),
