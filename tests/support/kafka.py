@@ -147,6 +147,17 @@ class Worker:
         return [json.loads(line) for line in lines if line.startswith("{")]
 
     @property
+    def partitions(self):
+        """The partitions that it owns, by its own log."""
+        owned = set()
+        for event in self.events:
+            if event.get("event") == "assigned":
+                owned.update(event["partitions"])
+            elif event.get("event") in ("revoked", "lost"):
+                owned.difference_update(event["partitions"])
+        return owned
+
+    @property
     def running(self):
         return self.process.poll() is None
 

@@ -1,5 +1,6 @@
 """A held or dead record, with what the worker noted in its `smsift` header."""
 
+from operator import methodcaller
 from typing import NamedTuple
 
 import msgspec
@@ -45,13 +46,15 @@ class Letter(NamedTuple):
         return msgspec.json.encode(fields)
 
 
+# Called directly, the client may leave its error on a key that is not UTF-8 for later code to hit.
+_headers_of = methodcaller("headers")
 _decode_note = msgspec.json.Decoder(Note).decode
 
 
 def open_letter(message: Message) -> Letter | None:
     """Return None for a record that no worker wrote."""
     try:
-        header = dict(message.headers() or ()).get(HEADER)
+        header = dict(_headers_of(message) or ()).get(HEADER)
         return Letter(message, _decode_note(header)) if header else None
     except (SystemError, UnicodeDecodeError, msgspec.DecodeError, RecursionError):
         return None
