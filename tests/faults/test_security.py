@@ -1,5 +1,6 @@
 """TLS, SASL/SCRAM and the least ACLs of docs/security.md, against a real broker."""
 
+import json
 import os
 import subprocess
 import sys
@@ -106,10 +107,13 @@ def test_only_the_job_may_write_models(site, tmp_path):
     assert read_committed(site.open, "sms.models", at_least=1)
 
 
-def test_job_runs_with_its_least_acls(site):
-    code, output = site.run("job", "retrain")
+def test_job_trains_and_judges_a_candidate_with_its_least_acls(site):
+    produce(site.open, [sms(CODE, label="ham"), sms(SCAM, label="spam")], "sms.feedback")
 
-    assert code == 0, output
+    _, output = site.run("job", "retrain")
+
+    summary = json.loads(output.partition("\n")[0])
+    assert summary["feedback"]["records"] == 2 and summary["checks"], output
 
 
 @pytest.mark.parametrize("command", ["worker", "check"])

@@ -1,5 +1,6 @@
 """A held or dead record, with what the worker noted in its `smsift` header."""
 
+from collections.abc import Mapping
 from operator import methodcaller
 from typing import NamedTuple
 
@@ -38,9 +39,9 @@ class Letter(NamedTuple):
         times = (self.message.timestamp()[1], self.note.timestamp, self.note.origin.timestamp)
         return min((each for each in times if each >= 0), default=0)
 
-    def new_header(self, verdict: dict[str, object], action: str) -> bytes:
+    def new_header(self, verdict: Mapping[str, object], action: str) -> bytes:
         """Add where the record comes from, and its first timestamp if it has lost that."""
-        fields = verdict | {action: self.place}
+        fields = {**verdict, action: self.place}
         if self.sent_ms != self.message.timestamp()[1]:
             fields["timestamp"] = self.sent_ms
         return msgspec.json.encode(fields)
