@@ -102,7 +102,7 @@ cdef class Relay:
             if timestamp >= 0:
                 header = b'%b,"timestamp":%d}' % (header[:len(header) - 1], timestamp)
             timestamp = 0
-        return self._put(route, message, _key_of(message), _value_of(message), others, header, timestamp)
+        return self._put(route, message, others, header, timestamp)
 
     cdef _bury(self, message, list others, dict note):
         """Send as much of a record to the dead topic as will fit."""
@@ -118,7 +118,7 @@ cdef class Relay:
         if not self._accepts(DEAD, timestamp):
             timestamp = 0
         header = msgspec.json.encode(note)
-        if self._put(DEAD, message, _key_of(message), _value_of(message), others, header, timestamp):
+        if self._put(DEAD, message, others, header, timestamp):
             return
         note["omitted"] = ["key", "value", "headers"]
         # If not even this fits, the broker refuses it and nothing is committed.
@@ -127,10 +127,9 @@ cdef class Relay:
     cdef inline bint _accepts(self, int route, int64_t timestamp) noexcept:
         return self.limits[route].oldest <= timestamp <= self.limits[route].newest
 
-    cdef bint _put(
-        self, int route, message, bytes key, bytes value, list others, bytes header, timestamp
-    ) except -1:
+    cdef bint _put(self, int route, message, list others, bytes header, timestamp) except -1:
         """Produce the record if it fits."""
+        cdef bytes key = _key_of(message), value = _value_of(message)
         cdef list headers = others + [(_HEADER, header)] if others else [(_HEADER, header)]
         cdef Py_ssize_t name_size, size = RECORD_FRAMING + _size(key) + _size(value)
         for pair in headers:
