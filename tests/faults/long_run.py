@@ -24,7 +24,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="fixes the faults and their order")
     parser.add_argument("--faults", type=int, default=200, help="least number of faults")
     parser.add_argument("--messages", type=int, default=10**7, help="least number of messages")
-    parser.add_argument("--rate", type=int, default=7000, help="messages a second")
+    parser.add_argument("--rate", type=int, default=9000, help="most messages a second")
     parser.add_argument("--timings", type=int, default=4, help="repeats of each timed recovery")
     options = parser.parse_args()
     problems = list(run(options))

@@ -67,7 +67,7 @@ class Pipeline:
 
     def __enter__(self):
         self._supervisor.start()
-        self.feeder.start()
+        self.feeder.start(lambda: max(self.downstream.newest))
         return self
 
     def __exit__(self, *exception):

@@ -14,6 +14,7 @@ from smsift.kafka.topics import create_topics
 PARTITIONS = 6
 KEYS = 1000 * PARTITIONS
 INPUT_LIMIT_BYTES = 256 * 1024
+LEAD_SECONDS = 20
 ODD_EVERY = 499
 OVERSIZE_EVERY = 100_003
 HAM = b'{"n":%d,"text":"Acme: %06d is your login code. Do not share it."}'
@@ -106,7 +107,9 @@ class Feeder:
         self._producer = Producer(client_config(settings, **options))
         self._thread = threading.Thread(target=self._keep_pace, daemon=True)
 
-    def start(self):
+    def start(self, delivered):
+        """`delivered()` is the newest number to come out. A slow machine slows the feeder down."""
+        self._delivered = delivered
         self._thread.start()
 
     def send(self, count):
@@ -136,6 +139,8 @@ class Feeder:
         assert self._producer.flush(PATIENCE) == 0 and not self._failures, self._failures[:1]
 
     def _keep_pace(self):
-        started = time.monotonic()
+        last = time.monotonic()
         while not self._stopping.wait(0.05):
-            self.send(min(5000, int((time.monotonic() - started) * self._rate) - self.sent))
+            before, last = last, time.monotonic()
+            room = self._delivered() + LEAD_SECONDS * self._rate - self.sent
+            self.send(max(0, round(min(room, (last - before) * self._rate))))
