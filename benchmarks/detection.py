@@ -148,11 +148,13 @@ def ablation(folder: Path) -> None:
     recipe, tuning = build.RECIPE, build.TUNING
     variants = {
         "the whole model": (recipe, tuning),
-        "no evolution (the linear seed)": (recipe, replace(tuning, without_evolution=True)),
+        "no evolution (the linear seed)": (recipe, replace(tuning, evolve=False)),
         "no HMM": (replace(recipe, method="de"), tuning),
         "no centroids": (replace(recipe, method="hmm"), tuning),
-        **{f"no {group}": (recipe, replace(tuning, without_group=group)) for group in GROUPS},
     }
+    for group in GROUPS:
+        rates = build.GROUP_RATES | {group: 0.0}
+        variants[f"no {group}"] = recipe, replace(tuning, group_rates=rates)
     kind = np.concatenate([kinds(name, corpus) for name, corpus in sources.items()])
     spam = Corpus.join(sources.values()).spam
     smishing = sources["smishx"].take(kinds("smishx", sources["smishx"]) == "smishing caught")

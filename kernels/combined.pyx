@@ -1,7 +1,7 @@
 """The default scorer: Viterbi finds the body of a message, and the centroids judge that body."""
 
 from libc.math cimport exp
-from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
 from smsift.kernels cimport tokens as t
@@ -20,6 +20,8 @@ WEIGHT_LIMIT = 32767 // ROW
 
 cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
+    FAMILIAR_PERCENT = 40
+    DECEPTIVE = t.DISGUISED | t.BRAND_IN_LINK | t.IP_ADDRESS | t.PUNYCODE
     SPARE_CAPACITY = 4096  # buffers up to this size are kept between calls
 
 cdef struct Sums:
@@ -27,22 +29,28 @@ cdef struct Sums:
     int32_t emission
 
 
+cdef _array(arrays, name, dtype, size):
+    array = arrays.get(name)
+    if array is None or array.dtype != dtype or array.shape != (size,):
+        raise ModelError(f"the model's array {name} is missing or has the wrong shape")
+    return np.require(array, requirements="CA")
+
+
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
-    cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise
+    cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange
+    cdef const uint8_t[::1] familiar
     cdef Extractor spare
 
     def __cinit__(self, header, arrays):
-        table, scales = arrays.get("weights"), arrays.get("scales")
-        if table is None or table.dtype != np.int32 or table.shape != (1 << TABLE_BITS,):
-            raise ModelError("the model's weights are missing or have the wrong shape")
-        if scales is None or scales.dtype != np.float64 or scales.shape != (6,):
-            raise ModelError("the model's scales are missing or have the wrong shape")
-        if not (np.abs(scales) < 1e9).all():
+        self.table = _array(arrays, "weights", np.int32, 1 << TABLE_BITS)
+        self.familiar = _array(arrays, "familiar", np.uint8, 1 << TABLE_BITS - 3)
+        scales = _array(arrays, "scales", np.float64, 7)
+        step = _array(arrays, "emission_step", np.float64, 1)[0]
+        if not ((np.abs(scales) < 1e12).all() and 0 < step < 1e12):
             raise ModelError("the model's scales are out of range")
-        self.table = np.require(table, requirements="CA")
-        self.bias, self.centroid_scale, self.disguise = scales[:3]
-        self.gain_scale, self.gain_cap, self.switch_cost = scales[3:]
+        self.bias, self.centroid_scale, self.disguise, self.strange = scales[:4]
+        self.gain_scale, self.gain_cap, self.switch_cost = scales[4:]
 
     def assess(self, texts, Listener listener=None):
         cdef Texts batch = Texts(texts)
@@ -149,5 +157,25 @@ cdef class CombinedScorer:
         findings[0] |= (nearer_spam > 0) * (
             t.NEAR_SPAM | t.LURE * (extractor.row_count - rows >= PADDING_ROWS)
         )
-        cdef double disguise = self.disguise * (findings[0] & t.DISGUISED)
-        return 1 / (1 + exp(-self.bias - nearer_spam - self._gain_odds(body.gain) - disguise))
+        cdef double odds = self.bias + nearer_spam + self._gain_odds(body.gain)
+        odds += self.disguise * (findings[0] & t.DISGUISED)
+        if odds > 0 and not findings[0] & DECEPTIVE and self._is_strange(extractor):
+            findings[0] |= t.STRANGE
+            # Never below even odds, which keeps the order of scores.
+            odds = max(odds + self.strange, odds / 100)
+        return 1 / (1 + exp(-odds))
+
+    cdef bint _is_strange(self, Extractor extractor) noexcept nogil:
+        """Tell whether the model can read too little of a text to blame its link or its looks."""
+        cdef const uint32_t* row = extractor.rows
+        cdef int index, kind, words = 0, familiar = 0
+        for index in range(extractor.tokens.count):
+            kind = extractor.tokens.items[index].kind
+            words += kind <= t.GLYPH
+            # The word and its first letters both, because one alone collides too often.
+            familiar += (kind <= t.GLYPH) & self._knows(row[0]) & self._knows(row[2])
+            row += ROW * (1 + ROWS_PER_LINK * (kind == t.LINK))
+        return 100 * familiar <= FAMILIAR_PERCENT * words
+
+    cdef inline int _knows(self, uint32_t slot) noexcept nogil:
+        return self.familiar[slot >> 3] >> (slot & 7) & 1

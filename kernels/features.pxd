@@ -7,8 +7,7 @@ from smsift.kernels.tokenizer cimport Tokenizer
 
 cdef enum:
     ROW = 6
-    TABLE_BITS = 19
-    NO_FEATURE = 0  # this slot's weights are always zero
+    TABLE_BITS = 19  # slot 0 stands for no feature, and its weights are always zero
     ROWS_PER_LINK = 2  # beyond the row of the link's token
 
 

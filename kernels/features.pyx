@@ -71,7 +71,8 @@ cdef inline void _fill(const Tokens* tokens, uint32_t* row) noexcept nogil:
     cdef const Token* stop = token + tokens.count
     cdef const Link* link = tokens.links
     cdef uint64_t contact = _contact(tokens.findings)
-    cdef uint64_t own, pair, previous = 0, earlier = 0, triple = 0, look, previous_look = 0
+    cdef uint64_t own, pair, previous = 0, earlier = 0, look, previous_look = 0
+    cdef uint64_t triple = 0, previous_triple, quadruple = 0
     cdef int wide
     while token < stop:
         own = token.hash if token.kind != t.LINK else mix(t.LINK, link.findings)
@@ -81,10 +82,11 @@ cdef inline void _fill(const Tokens* tokens, uint32_t* row) noexcept nogil:
         row[1] = _slot(PAIRS, 2, pair)
         if token.kind == t.GLYPH:
             row[2] = _slot(CHARACTERS, 3, own + 5 * triple)
-            triple = own + 5 * earlier
+            previous_triple, triple = triple, own + 5 * earlier
             row[3] = _slot(CHARACTERS, 4, triple)
             row[4] = _slot(CONTEXT, 10 + contact, triple)
-            row[5] = NO_FEATURE
+            row[5] = _slot(PAIRS, 8, own + 5 * quadruple)
+            quadruple = own + 5 * previous_triple
         elif token.kind == t.LINK:
             _describe_link(tokens, link, row + 2)
             row += ROWS_PER_LINK * ROW
@@ -105,7 +107,8 @@ cdef inline void _fill(const Tokens* tokens, uint32_t* row) noexcept nogil:
 
 cdef inline uint64_t _mark_after(const Tokens* tokens, const Token* token) noexcept nogil:
     """Give the punctuation that follows a token, or 0."""
-    return tokens.folded[token.end] * (tokens.classes[token.end] == 0)
+    cdef uint8_t mark = tokens.folded[token.end]
+    return mark * ((tokens.classes[token.end] == 0) & (mark > 32))
 
 
 cdef void _describe_link(const Tokens* tokens, const Link* link, uint32_t* row) noexcept nogil:

@@ -29,11 +29,13 @@ from smsift.training.starter.templates import all_templates, write_all
 GENERAL_MARGIN = 3.0  # how far past the threshold, in log-odds, a label pushes its message
 SPECIFIC_MARGIN = 2.0
 SPECIFIC_COST = 10.0
-OVERSHOOT = 1.3  # so that a variant which shares most of a reported wording is corrected too
+OVERSHOOT = 1.2  # so that a variant which shares most of a reported wording is corrected too
 VOUCHING_HAM = 50  # with fewer ham labels, nothing shows that a general change is safe
 SHARED_FEATURE_RATE = 0.003  # in the specific change, so that twins can still be told apart
 HELD_HAM_COST = 3.0
-ANCHORS_HELD = 0.001  # share of the written ham that the general change may newly hold
+SPECIFIC_HELD = 0.01  # share of the labelled ham past which the specific change is weakened too
+NEAR_MISS = 1.5
+ANCHORS_HELD = 0.004  # share of the written ham that the general change may newly hold
 
 
 def adapt(
@@ -43,16 +45,16 @@ def adapt(
     if root.header["kernel"] != "combined":
         raise InputError("a model of --preset paper cannot learn corrections; give a base corpus")
     progress = progress or (lambda step, done: None)
-    examples = _with_anchors(root, corpus)
-    learner = _Learner(root, examples, recipe.seed)
+    examples, texts = _with_anchors(root, corpus)
+    learner = _Learner(root, examples, texts, recipe.seed)
     counts = template_counts(examples)
     warnings = calibration.budget_warnings(counts["ham_templates"], recipe.max_fpr)
-    share, threshold = 1.0, root.threshold
+    shares, threshold = (1.0, 0.0), root.threshold
     general = learner.out_of_fold(learner.general_change, progress)
     if warnings:
         specific = learner.out_of_fold(learner.specific_change, progress)
         most = min(counts["ham_templates"] / VOUCHING_HAM, 1)
-        share = _safe_share(examples, learner.leads, general, specific, most, recipe.max_fpr)
+        shares = _safe_shares(examples, learner.leads, general, specific, most, recipe.max_fpr)
     else:
         # There is ham enough to keep the budget by the threshold instead.
         ham = examples.vouches & ~examples.spam
@@ -61,9 +63,9 @@ def adapt(
         threshold = max(threshold, budgeted)
 
     progress("learning the corrections", 0.7)
-    change = np.float32(share) * learner.general_change(examples.everything)
-    if share < 1:
-        change += np.float32(1 - share) * learner.specific_change(examples.everything)
+    change = np.float32(shares[0]) * learner.general_change(examples.everything)
+    if shares[1]:
+        change += np.float32(shares[1]) * learner.specific_change(examples.everything)
     elif threshold > root.threshold:
         # Reported spam must clear the raised threshold too.
         learner.leads += learner.margins(change, examples.everything)
@@ -74,7 +76,11 @@ def adapt(
         "threshold": threshold,
         "recipe": asdict(recipe) | {"root": root.id},
         "counts": counts,
-        "validation": {"generalised": share, "warnings": warnings},
+        "validation": {
+            "general_share": shares[0],
+            "specific_share": shares[1],
+            "warnings": warnings,
+        },
     }
     progress("learning the corrections", 1.0)
     weights = replace(learner.weights, centroid=learner.weights.centroid + change)
@@ -85,7 +91,7 @@ def _odds(probability: float) -> float:
     return math.log(probability / max(1 - probability, 1e-12))
 
 
-def _with_anchors(root: Model, corpus: Corpus) -> Examples:
+def _with_anchors(root: Model, corpus: Corpus) -> tuple[Examples, list[str]]:
     """Add the model-written templates that the root judges rightly, which must stay so."""
     feedback, weights, keys = thin(corpus)
     written = write_all([each for each in all_templates() if not each.held_out], seed=0)
@@ -93,33 +99,41 @@ def _with_anchors(root: Model, corpus: Corpus) -> Examples:
     agreed = (root.scores(anchors.texts) >= root.threshold) == anchors.spam
     kept = agreed & ~np.isin(anchor_keys, keys)
     both = Corpus.join([feedback, anchors.take(kept)])
-    return Examples.of(
+    examples = Examples.of(
         both,
         np.concatenate([weights, anchor_weights[kept]]),
         np.concatenate([keys, anchor_keys[kept]]),
         np.arange(len(both)) < len(feedback),
     )
+    return examples, both.texts
 
 
-def _safe_share(
+def _safe_shares(
     examples: Examples, leads: Values, general: Values, specific: Values, most: float, budget: float
-) -> float:
-    """Find the largest share of the general change that newly holds no more ham than allowed."""
-
-    def within(share: float, ham: NDArray[np.bool_], allowed: float) -> bool:
-        after = leads + share * general + (1 - share) * specific
-        newly_held = ham & (leads < 0) & (after >= 0)
-        return bool(examples.weights[newly_held].sum() <= allowed * examples.weights[ham].sum())
-
+) -> tuple[float, float]:
+    """Find the boldest mix of the two changes that newly holds no more ham than is allowed."""
     labelled, written = ~examples.spam & examples.vouches, ~examples.spam & ~examples.vouches
+
+    def excess(shares: tuple[float, float], ham: NDArray[np.bool_], allowed: float) -> float:
+        rise = shares[0] * general + shares[1] * specific
+        # A few dozen labels cannot show a rate of 1%, but their near misses can.
+        reach = np.where(examples.vouches, NEAR_MISS, 1) * rise
+        newly_held = ham & (leads < 0) & (leads + reach >= 0)
+        return float(examples.weights[newly_held].sum() - allowed * examples.weights[ham].sum())
+
     for share in np.linspace(most, 0, 21).tolist():
-        if within(share, labelled, budget) and within(share, written, ANCHORS_HELD):
+        mix = share, 1 - share
+        if excess(mix, labelled, budget) <= 0 and excess(mix, written, ANCHORS_HELD) <= 0:
+            return mix
+    for share in np.linspace(1, 0, 21).tolist():
+        # One message is forgiven, so that a single wrong label cannot undo every correction.
+        if excess((0, share), labelled, SPECIFIC_HELD) <= 1:
             break
-    return float(share)
+    return 0.0, share
 
 
 class _Learner:
-    def __init__(self, root: Model, examples: Examples, seed: int) -> None:
+    def __init__(self, root: Model, examples: Examples, texts: list[str], seed: int) -> None:
         self.examples, self.seed = examples, seed
         weights = Weights.from_arrays(root.arrays)
         rates = fitting.feature_rates(examples, examples.everything)
@@ -128,15 +142,14 @@ class _Learner:
         emissions = fitting.fit_emissions(
             examples, labelled, rates, seed, examples.chat, weights.emissions
         )
-        self.weights = replace(weights, emissions=emissions)
-        self.bodies, gains = examples.rows.bodies(emissions, weights.switch_cost)
+        # Every word of a correction becomes familiar, so that one report is enough.
+        familiar = weights.familiar | (examples.rows.counts(labelled, examples.weights) > 0)
+        self.weights = replace(weights, emissions=emissions, familiar=familiar)
+        self.bodies, _ = examples.rows.bodies(emissions, weights.switch_cost)
+        scores = Model.build(root.header, self.weights.to_arrays()).scores(texts)
+        scores = scores.clip(1e-15, 1 - 1e-15)
         # Log-odds above the root's threshold.
-        self.leads = (
-            self.margins(weights.centroid, examples.everything)
-            + weights.gain_scale * np.minimum(gains, weights.gain_cap)
-            + weights.disguise * examples.disguised
-            + (weights.bias - _odds(root.threshold))
-        )
+        self.leads: Values = np.log(scores / (1 - scores)) - _odds(root.threshold)
         self.costs = examples.weights * np.where(examples.spam, 1, HELD_HAM_COST)
 
     def out_of_fold(self, fit: Callable[[fitting.Indices], Table], progress: Progress) -> Values:

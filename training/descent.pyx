@@ -22,8 +22,8 @@ cdef class Rows:
     def __cinit__(self, rows, starts, ends):
         self.rows, self.slots, self.starts, self.ends = rows, rows.reshape(-1), starts, ends
 
-    def bodies(self, const float[::1] emissions, double switch_cost):
-        """Give each message's body and its gain."""
+    def bodies(self, const float[::1] emissions, double switch_cost, const uint8_t[::1] whole=None):
+        """Give each message's body and its gain. Those marked in `whole` keep all their rows."""
         starts, ends = np.array(self.starts), np.array(self.starts)
         gains = np.zeros(len(starts))
         cdef int64_t[::1] start_view = starts, end_view = ends
@@ -34,6 +34,9 @@ cdef class Rows:
         with nogil:
             for message in range(start_view.shape[0]):
                 first = self.starts[message]
+                if whole is not None and whole[message]:
+                    end_view[message] = self.ends[message]
+                    continue
                 hmm.begin(&body, switch_cost)
                 for row in range(self.ends[message] - first):
                     hmm.extend(&body, row, self._row_sum(first + row, &emissions[0]))

@@ -1,5 +1,7 @@
 """Fit the two tables: the linear seed of the centroids, and the HMM's emissions."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,31 +12,30 @@ from smsift.training.descent import Rows
 
 Indices = NDArray[np.int64]
 
-GROUP_RATES = {
-    "words": 1.0,
-    "pairs": 1.0,
-    "characters": 0.5,
-    "context": 0.5,
-    "shapes": 0.5,
-    "links": 2.0,
-}
+FAMILIAR_WEIGHT = 1.9  # about two templates
 MARGIN_PASSES = 6
 BIAS_RATE = 0.1
-SWITCH_COST = 3.0
+SWITCH_COST = 3.0  # log-odds, to enter or to leave the body within a message
 STATE_PASSES = 2
 STATE_PACE = 0.1
-FILLER_WEIGHT = 2.0
+CHAT_WEIGHT = 2.0
 BODY_PRIOR = 0.03  # for each feature, so that words never seen belong to the body
 
 
-def feature_rates(examples: Examples, chosen: Indices, without: str | None = None) -> Table:
+def feature_rates(
+    examples: Examples, chosen: Indices, group_rates: Mapping[str, float] | None = None
+) -> Table:
     """Say how freely each weight may move: a rare feature more than a common one."""
     total = examples.weights[chosen].sum() + 2
     rarity = np.log(total / (examples.rows.counts(chosen, examples.weights) + 1)) / np.log(total)
-    by_group = np.array([GROUP_RATES[name] * (name != without) for name in GROUPS])
+    by_group = np.array([(group_rates or {}).get(name, 1.0) for name in GROUPS])
     rates: Table = (rarity**2 * by_group[slot_groups()]).astype(np.float32)
     rates[0] = 0
     return rates
+
+
+def familiar_features(examples: Examples, chosen: Indices) -> NDArray[np.bool_]:
+    return examples.rows.counts(chosen, examples.weights) >= FAMILIAR_WEIGHT
 
 
 def leaning(examples: Examples, chosen: Indices) -> Table:
@@ -82,7 +83,7 @@ def fit_emissions(
     rates: Table,
     seed: int,
     filler: NDArray[np.bool_],
-    start: Table | None = None,
+    start: Table,
 ) -> Table:
     """Fit each word's log-odds of being body, not filler.
 
@@ -90,13 +91,13 @@ def fit_emissions(
     it leaves out of a message's body, such as a greeting, no longer count as body.
     """
     random = np.random.default_rng(seed)
-    table = untrained_emissions() if start is None else start.copy()
+    table = start.copy()
     # A link anywhere changes every word's context feature, the filler's too.
     rates = rates * (slot_groups() != GROUPS.index("context"))
-    paces = STATE_PACE * examples.weights * np.where(filler, FILLER_WEIGHT, 1)
-    rows = examples.rows
+    paces = STATE_PACE * examples.weights * np.where(examples.chat, CHAT_WEIGHT, 1)
+    rows, in_body = examples.rows, (~filler).view(np.uint8)
     for done in range(STATE_PASSES):
         if done:
-            rows = examples.rows.bodies(table, SWITCH_COST)[0]
-        rows.fit_states(random.permutation(chosen), (~filler).view(np.uint8), paces, rates, table)
+            rows = examples.rows.bodies(table, SWITCH_COST, filler.view(np.uint8))[0]
+        rows.fit_states(random.permutation(chosen), in_body, paces, rates, table)
     return table

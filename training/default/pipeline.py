@@ -1,5 +1,6 @@
 """Train the default model: cross-validate, evolve, calibrate, then fit on everything."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
@@ -22,8 +23,11 @@ if TYPE_CHECKING:
 FOLDS = 4
 FEWEST_TEMPLATES = 2
 GAIN_CAP = 10.0  # past this, a longer body is no more of a body
+LONE_GAIN_CAP = 100.0  # without centroids, the gain is the whole score
+LONE_SHARPNESS = 3.0
 # Set, not fitted: most corpora hold too few disguises to measure their log-odds.
 DISGUISE_ODDS = 1.5
+STRANGE_MARGIN = 1.0
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,9 @@ class Tuning:
     cost: float = 1.0  # of a training message on the wrong side of its margin
     leaning: float = 1.0  # how much more freely a feature moves when it leans to one label
     bias: float | None = None  # where wholly unknown words lie between the margins; else fitted
-    # Parts to leave out, in order to measure what they add.
-    without_group: str | None = None
-    without_evolution: bool = False
+    group_rates: Mapping[str, float] | None = None  # how freely each group moves; else 1
+    strange: float = 0.0  # log-odds added when few of a message's words are familiar
+    evolve: bool = True
 
 
 CLOSE_FIT = Tuning()
@@ -55,7 +59,7 @@ def train_default(
 
     progress("evolving the centroids", 0.8)
     genes = blending.linear_seed(margins, gains, examples.spam, examples.weights)
-    if recipe.method != "hmm" and not tuning.without_evolution:
+    if recipe.method != "hmm" and tuning.evolve:
         genes = blending.evolved(
             genes, margins, gains, examples.spam, examples.weights, recipe.seed
         )
@@ -68,18 +72,25 @@ def train_default(
         0.5, calibration.budget_threshold(scores[~spam], weights[~spam], recipe.max_fpr)
     )
 
+    if recipe.method != "hmm":
+        # Words never seen, as in a strange language, must not be enough to hold a message.
+        strange = bias + slope * genes[-2] * GAIN_CAP + STRANGE_MARGIN
+        threshold = max(threshold, float(calibration.probability(strange)))
+
     progress("fitting on all messages", 0.85)
     centroid, emissions, _, _ = _fit(examples, examples.everything, recipe, tuning)
     stretches = (slope * genes[:-2]).astype(np.float32)[slot_groups()]
     gain_scale = slope * genes[-2] * (recipe.method != "de")
     fitted = Weights(
-        centroid * stretches,
-        emissions,
-        bias,
-        gain_scale,
-        GAIN_CAP,
-        fitting.SWITCH_COST,
-        DISGUISE_ODDS,
+        centroid=centroid * stretches,
+        emissions=emissions,
+        familiar=fitting.familiar_features(examples, examples.everything),
+        bias=bias,
+        gain_scale=gain_scale,
+        gain_cap=_gain_cap(recipe),
+        switch_cost=fitting.SWITCH_COST,
+        disguise=DISGUISE_ODDS,
+        strange=tuning.strange,
     )
     held = scores >= threshold
     header = {
@@ -106,6 +117,10 @@ def template_counts(examples: Examples) -> dict[str, int]:
     }
 
 
+def _gain_cap(recipe: "Recipe") -> float:
+    return LONE_GAIN_CAP if recipe.method == "hmm" else GAIN_CAP
+
+
 def _out_of_fold(
     examples: Examples, recipe: "Recipe", progress: Progress, tuning: Tuning
 ) -> tuple[Values, Values]:
@@ -117,18 +132,22 @@ def _out_of_fold(
         centroid, _, bodies, all_gains = _fit(examples, seen, recipe, tuning)
         margins[unseen] = bodies.group_margins(unseen, centroid, slot_groups())
         gains[unseen] = all_gains[unseen]
-    return margins, np.minimum(gains, GAIN_CAP) * (recipe.method != "de")
+    return margins, np.minimum(gains, _gain_cap(recipe)) * (recipe.method != "de")
 
 
 def _fit(
     examples: Examples, chosen: fitting.Indices, recipe: "Recipe", tuning: Tuning
 ) -> tuple[Table, Table, Rows, Values]:
-    rates = fitting.feature_rates(examples, chosen, tuning.without_group)
+    rates = fitting.feature_rates(examples, chosen, tuning.group_rates)
     centroid, emissions = np.zeros_like(rates), fitting.untrained_emissions()
     if recipe.method != "de":
         # With no centroids to judge the body, the HMM itself must tell spam from all ham.
-        filler = ~examples.spam if recipe.method == "hmm" else examples.chat
-        emissions = fitting.fit_emissions(examples, chosen, rates, recipe.seed, filler)
+        alone = recipe.method == "hmm"
+        filler, start = (~examples.spam, emissions * 0) if alone else (examples.chat, emissions)
+        emissions = fitting.fit_emissions(examples, chosen, rates, recipe.seed, filler, start)
+        if alone:
+            # Sharper, and with a longer body, so that even weak evidence gives a gain to rank by.
+            emissions = LONE_SHARPNESS * emissions + 4 * fitting.untrained_emissions()
     bodies, gains = examples.rows.bodies(emissions, fitting.SWITCH_COST)
     if recipe.method != "hmm":
         rates *= fitting.leaning(examples, chosen) ** tuning.leaning

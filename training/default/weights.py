@@ -13,15 +13,17 @@ Table = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Weights:
-    """The log-odds of spam add a bias, the body's margin, its capped gain, and any disguise."""
+    """The log-odds of spam add a bias, the body's margin, its capped gain, and two findings."""
 
     centroid: Table  # the spam centroid less the ham centroid
     emissions: Table
+    familiar: NDArray[np.bool_]
     bias: float
     gain_scale: float
     gain_cap: float
     switch_cost: float
     disguise: float
+    strange: float
 
     def to_arrays(self) -> Arrays:
         centroid, centroid_step = _quantised(self.centroid)
@@ -29,22 +31,26 @@ class Weights:
         gain = [self.gain_scale * step, self.gain_cap / step, self.switch_cost / step]
         return {
             "weights": centroid * 65536 + emissions,
-            "scales": np.array([self.bias, centroid_step, self.disguise, *gain]),
+            "scales": np.array([self.bias, centroid_step, self.disguise, self.strange, *gain]),
+            "familiar": np.packbits(self.familiar, bitorder="little"),
             "emission_step": np.array([step]),
         }
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Weights":
-        bias, centroid_step, disguise, gain_scale, gain_cap, switch_cost = arrays["scales"].tolist()
+        bias, centroid_step, disguise, strange, *gain = arrays["scales"].tolist()
+        gain_scale, gain_cap, switch_cost = gain
         step = float(arrays["emission_step"][0])
         return Weights(
             (((arrays["weights"] + 0x8000) >> 16) * centroid_step).astype(np.float32),
             (arrays["weights"].astype(np.int16) * step).astype(np.float32),
+            np.unpackbits(arrays["familiar"], bitorder="little").astype(np.bool_),
             bias,
             gain_scale / step,
             gain_cap * step,
             switch_cost * step,
             disguise,
+            strange,
         )
 
 

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+from smsift import InputError, Model
+from smsift.training.adaptation import adapt
+from smsift.training.corpus import Corpus, read_corpus
+from smsift.training.default import blending, calibration
+from smsift.training.default.examples import thin
+from smsift.training.recipe import Recipe, train
+from smsift.training.starter.templates import all_templates, held_out_templates, write_all
+
+
+@pytest.fixture(scope="module")
+def written():
+    return write_all([each for each in all_templates() if not each.held_out][::2], seed=1)
+
+
+def labelled(texts, spam):
+    return Corpus(texts, np.full(len(texts), spam), [""] * len(texts))
+
+
+def held(model, texts):
+    return model.scores(texts) >= model.threshold
+
+
+@pytest.mark.parametrize(("method", "least"), [("combined", 0.85), ("de", 0.85), ("hmm", 0.7)])
+def test_each_method_learns_unseen_templates(written, method, least):
+    model, unseen = train(written, Recipe(method=method)), held_out_templates()
+    verdicts = model.scores(unseen.texts) >= model.header["validation"]["best_accuracy_threshold"]
+    assert np.mean(verdicts == unseen.spam) > least
+
+
+def test_same_corpus_and_seed_give_the_same_bytes(written):
+    assert train(written).to_bytes() == train(written).to_bytes()
+    assert train(written).id != train(written, Recipe(seed=1)).id
+
+
+def test_tighter_budget_raises_the_threshold_and_says_when_ham_is_too_little(written):
+    loose, tight = (train(written, Recipe(max_fpr=rate)) for rate in (0.02, 0.001))
+    assert loose.threshold < tight.threshold
+    assert loose.header["validation"]["false_positive_rate"] <= 0.02
+    assert loose.header["validation"]["warnings"] == []
+    assert "too few" in tight.header["validation"]["warnings"][0]
+
+
+def test_model_holds_no_message_text(written):
+    secret = labelled(["zanzibarquokka 07700900123 wins"], True)
+    data = train(Corpus.join([written, secret])).to_bytes()
+    assert b"zanzibar" not in data
+    assert b"7700900123" not in data
+
+
+def test_campaign_of_many_copies_weighs_as_one_message():
+    corpus = labelled([*(f"Win {number} coins now" for number in range(1000)), "Hello"], True)
+    thinned, weights, _ = thin(corpus)
+    assert (len(thinned), weights.sum()) == (5, 2)
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    [labelled(["a b", "c d"], True), Corpus(["a b", "c d"], np.array([True, False]), ["", ""])],
+)
+def test_corpus_of_one_label_or_too_few_messages_is_refused(corpus):
+    with pytest.raises(InputError, match="training needs"):
+        train(corpus)
+
+
+def test_smallest_corpus_trains():
+    ham, spam = ["your code is 1234", "see you soon"], ["win cash now", "free prize waiting"]
+    model = train(Corpus.join([labelled(ham, False), labelled(spam, True)]))
+    assert not held(model, ham).any()
+
+
+def test_budget_threshold_spares_all_but_the_budget():
+    scores = np.arange(1000) / 1000
+    threshold = calibration.budget_threshold(scores, np.ones(1000), 0.01)
+    assert np.sum(scores >= threshold) == 10
+
+
+def test_evolution_shrinks_a_group_that_is_only_noise():
+    random = np.random.default_rng(0)
+    spam = random.random(5000) < 0.5
+    margins = random.normal(0, 1, (5000, 2)) + np.outer(2 * spam - 1, [1, 0])
+    evidence = margins, np.zeros(5000), spam, np.ones(5000)
+    genes = blending.evolved(blending.linear_seed(*evidence), *evidence, seed=0)
+    assert genes[0] > 2 * genes[1]
+
+
+def test_corrections_of_one_label_are_learned_without_forgetting():
+    root, unseen = Model.starter(), held_out_templates()
+    campaign = "Your {} table is booked for the harbour gala, bring the voucher to the desk"
+    reported = [campaign.format(word) for word in ("window", "garden", "corner")]
+    assert not held(root, reported).any()
+    model = adapt(root, labelled(reported, True))
+    assert held(model, [*reported, campaign.format("family")]).all()
+    assert np.mean(held(model, unseen.texts) != held(root, unseen.texts)) < 0.01
+
+
+def test_missed_spam_in_one_language_does_not_teach_that_the_language_is_spam(corpora):
+    corpus = read_corpus([corpora / "chinese.tsv"])
+    model = adapt(Model.starter(), corpus.take(np.flatnonzero(corpus.spam)[:50]))
+    assert held(model, corpus.take(~corpus.spam).texts).mean() < 0.08
