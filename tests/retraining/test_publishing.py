@@ -97,13 +97,15 @@ def test_publisher_killed_midway_leaves_the_old_model_and_blocks_nobody(
     assert active(kafka).id == later.id
 
 
-def test_writer_that_another_overtook_cannot_commit(kafka):
+@pytest.mark.parametrize("written_before", [0, 1])
+@pytest.mark.parametrize("written_after", [0, 5])
+def test_writer_that_another_overtook_cannot_commit(kafka, written_before, written_after):
     model, topic = variant(1), kafka.topics.models
 
     with pytest.raises(FencedError), sole_writer(kafka, topic) as slow:
-        write(slow, topic, [(b"chunk/slow/0", b"x")])
+        write(slow, topic, [(b"chunk/slow/0", b"x")] * written_before)
         publishing.publish_by_hand(kafka, model)
-        write(slow, topic, [(b"catalog", b"stale")])
+        write(slow, topic, [(b"chunk/slow/1", b"x")] * written_after + [(b"catalog", b"stale")])
 
     assert active(kafka).id == model.id
 

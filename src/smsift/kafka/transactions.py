@@ -43,10 +43,8 @@ def sole_writer(settings: KafkaSettings, topic: str, **overrides: object) -> Ite
             yield producer
             producer.commit_transaction(TRANSACTION_SECONDS)
         except BaseException as error:
-            # Aborting after being fenced could raise the epoch and fence the newer writer.
             if not _is_fencing(error):
-                with suppress(KafkaException):
-                    producer.abort_transaction(clients.REQUEST_SECONDS)
+                _abort(producer)
             raise
     except KafkaException as error:
         if _is_fencing(error):
@@ -87,6 +85,19 @@ def await_readable(settings: KafkaSettings, topic: str, offset: int) -> None:
     with suppress(SmsiftError):
         while find_spans(settings, topic)[PARTITION].stop <= offset and time.monotonic() < deadline:
             time.sleep(0.02)
+
+
+def _abort(producer: Producer) -> None:
+    """Abort, and raise the producer's fatal error if it has one.
+
+    Only this call names that error. Producing reports a bare "fatal error", and flushing may
+    bury it in a SystemError by running more callbacks after it.
+    """
+    try:
+        producer.abort_transaction(clients.REQUEST_SECONDS)
+    except KafkaException as error:
+        if error.args[0].fatal():
+            raise
 
 
 def _is_fencing(error: BaseException) -> bool:
