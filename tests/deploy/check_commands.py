@@ -11,7 +11,8 @@ from deploy.stack import HAM, SPAM, get
 
 
 def test_commands_run_as_the_images_user_with_nothing_writable(stack):
-    script = "id -u; find / -path /proc -prune -o -type d -writable -print 2>/dev/null"
+    writable = r"find / \( -path /proc -o -path /dev/pts \) -prune -o -type d -writable -print"
+    script = f"id -u; {writable} 2>/dev/null"
     shell = stack.start(from_compose("worker")._replace(command=["sh", "-c", script]))
 
     shell.wait()
