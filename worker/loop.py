@@ -18,8 +18,9 @@ from smsift.worker.outbox import Outbox
 from smsift.worker.settings import WorkerSettings
 
 IDLE_SECONDS = 0.19  # The client splits a wait of 0.2 s or more into parts.
-# Batches share a transaction only while more records are already waiting, and for no longer.
-TRANSACTION_SECONDS = 0.1
+# Batches share a transaction only while more records are already waiting. It then lasts twice as
+# long as the last commit took, within these bounds, so that slow commits do not cap the rate.
+MIN_TRANSACTION_SECONDS, MAX_TRANSACTION_SECONDS = 0.1, 1.0
 # The broker finishes a commit after it answers. The client waits 20 ms if it is turned away then.
 SETTLE_SECONDS = 0.004
 REPORT_SECONDS = 1.0
@@ -54,6 +55,7 @@ class Loop:
         self._guard, self._health, self._metrics = guard, health, metrics
         self._batch_size = settings.batch_size
         self._open: _Transaction | None = None
+        self._transaction_seconds = MIN_TRANSACTION_SECONDS
         self._failures = 0  # In a row.
         self._recovered_at = self._reported_at = self._dead_logged_at = float("-inf")
         self._dead_logged: Counter[str] = Counter()
@@ -100,7 +102,7 @@ class Loop:
     def _is_due(self, transaction: _Transaction, batch: Batch) -> bool:
         return (
             len(batch.messages) < self._batch_size
-            or time.monotonic() - transaction.began >= TRANSACTION_SECONDS
+            or time.monotonic() - transaction.began >= self._transaction_seconds
             or self._health.stopping
         )
 
@@ -109,7 +111,11 @@ class Loop:
         self._outbox.commit(self._inbox.positions(transaction.offsets), self._inbox.consumer)
         self._open, self._failures, self._health.trouble = None, 0, None
         self._inbox.note_committed(transaction.offsets)
-        self._metrics.commit_seconds.observe(time.monotonic() - began)
+        took = time.monotonic() - began
+        self._transaction_seconds = min(
+            max(MIN_TRANSACTION_SECONDS, 2 * took), MAX_TRANSACTION_SECONDS
+        )
+        self._metrics.commit_seconds.observe(took)
         self._metrics.committed(transaction.counts)
 
     def _undo(self, cause: KafkaException | str) -> None:

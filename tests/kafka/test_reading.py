@@ -1,11 +1,12 @@
 import time
 
 import pytest
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 from support.kafka import produce, wait_until
 
 from smsift.errors import SmsiftError
 from smsift.kafka import clients
-from smsift.kafka.reading import find_spans, read_spans, read_topic
+from smsift.kafka.reading import END, find_spans, offsets_at, read_spans, read_topic
 
 
 def values(settings, **selection):
@@ -57,6 +58,19 @@ def test_records_written_after_the_spans_were_found_are_not_read(kafka):
     batches = read_spans(kafka, kafka.topics.input, spans)
 
     assert [each.value() for batch in batches for each in batch] == [b"before"]
+
+
+def test_look_up_rides_out_the_loss_of_a_broker():
+    class Flaky:
+        failures = 2
+
+        def offsets_for_times(self, wanted, timeout):
+            if self.failures:
+                self.failures -= 1
+                raise KafkaException(KafkaError(KafkaError._TRANSPORT))
+            return [TopicPartition("any", 0, 7)]
+
+    assert offsets_at(Flaky(), "any", [0], END) == {0: 7}
 
 
 def test_span_that_the_topic_does_not_hold_is_an_error(kafka):

@@ -14,6 +14,12 @@ STALL_SECONDS = 30.0
 BATCH_RECORDS = 2000
 # The times that stand for a partition's two ends in a look-up.
 OLDEST, END = -2, -1
+LEADER_CHANGES = (
+    KafkaError._TRANSPORT,
+    KafkaError.LEADER_NOT_AVAILABLE,
+    KafkaError.NOT_LEADER_FOR_PARTITION,
+    KafkaError.OFFSET_NOT_AVAILABLE,
+)
 
 # Partition -> the offsets to read.
 Spans = dict[int, range]
@@ -99,6 +105,17 @@ def offsets_at(
 ) -> dict[int, int]:
     """Look up each partition's first offset at or after a time, negative if there is none."""
     wanted = [TopicPartition(topic, partition, time_ms) for partition in partitions]
+    deadline = time.monotonic() + clients.REQUEST_SECONDS
+    while True:
+        try:
+            return _look_up(consumer, wanted)
+        except KafkaException as error:
+            if error.args[0].code() not in LEADER_CHANGES or time.monotonic() > deadline:
+                raise
+            time.sleep(0.25)
+
+
+def _look_up(consumer: Consumer, wanted: list[TopicPartition]) -> dict[int, int]:
     found = consumer.offsets_for_times(wanted, timeout=clients.REQUEST_SECONDS)
     for each in found:
         if each.error:
