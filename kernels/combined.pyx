@@ -6,7 +6,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 from smsift.kernels cimport body as hmm
 from smsift.kernels cimport tokens as t
 from smsift.kernels.features cimport ROW, ROWS_PER_LINK, TABLE_BITS, Extractor, length_scale
-from smsift.kernels.texts cimport Texts
+from smsift.kernels.texts cimport Texts, prefetch
 from smsift.kernels.tokenizer cimport Listener
 
 import numpy as np
@@ -62,6 +62,7 @@ cdef class CombinedScorer:
         if listener is None:
             with nogil:
                 for index in range(batch.count):
+                    prefetch(batch.spans + min(index + 2, batch.count - 1))
                     extractor.extract(batch.spans[index].data, batch.spans[index].size)
                     score_view[index] = self._score(extractor, &finding_view[index])
         else:
@@ -168,14 +169,14 @@ cdef class CombinedScorer:
     cdef bint _is_strange(self, Extractor extractor) noexcept nogil:
         """Tell whether the model can read too little of a text to blame its link or its looks."""
         cdef const uint32_t* row = extractor.rows
-        cdef int index, kind, words = 0, familiar = 0
+        cdef int index, kind, total = 0, familiar = 0
         for index in range(extractor.tokens.count):
             kind = extractor.tokens.items[index].kind
-            words += kind <= t.GLYPH
+            total += kind <= t.GLYPH
             # The word and its first letters both, because one alone collides too often.
             familiar += (kind <= t.GLYPH) & self._knows(row[0]) & self._knows(row[2])
             row += ROW * (1 + ROWS_PER_LINK * (kind == t.LINK))
-        return 100 * familiar <= FAMILIAR_PERCENT * words
+        return 100 * familiar <= FAMILIAR_PERCENT * total
 
     cdef inline int _knows(self, uint32_t slot) noexcept nogil:
         return self.familiar[slot >> 3] >> (slot & 7) & 1

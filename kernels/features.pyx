@@ -134,9 +134,11 @@ cdef void _describe_link(const Tokens* tokens, const Link* link, uint32_t* row) 
         path_looks |= tokens.classes[at] & (t.DIGIT | t.CAPITAL) | (text[at] == c"?")
     cdef uint64_t suffix = hash_bytes(text + link.suffix, link.host_end - link.suffix)
     cdef uint64_t www = memcmp(text + link.host, b"www.", 4) == 0
+    cdef uint64_t com = memcmp(text + link.suffix, b"com", 3) == 0
+    cdef int piece = min(name, 4)
     cdef uint64_t named = _names_sender(tokens, link, name)
     row[2] = _slot(LINKS, 32, suffix)
-    row[3] = _slot(LINKS, 33, min(link.host_end - link.suffix, 4) + 8 * (memcmp(text + link.suffix, b"com", 3) == 0))
+    row[3] = _slot(LINKS, 33, min(link.host_end - link.suffix, 4) + 8 * com)
     row[4] = _slot(LINKS, 34, min(hyphens, 2))
     row[5] = _slot(LINKS, 35, min(digits, 2))
     row[6] = _slot(LINKS, 36, min(5 * vowels // name, 2) + 4 * min(name // 4, 4))
@@ -145,8 +147,8 @@ cdef void _describe_link(const Tokens* tokens, const Link* link, uint32_t* row) 
     row[9] = _slot(LINKS, 39, path_looks + 8 * min((path + 4) // 6, 4))
     row[10] = _slot(LINKS, 40, named)
     row[11] = _slot(LINKS, 41, named + 2 * (hyphens > 0) + 4 * link.findings)
-    row[12] = _slot(LINKS, 42, first_bytes(load(text + link.domain), min(name, 4)))
-    row[13] = _slot(LINKS, 43, first_bytes(load(text + link.domain + max(name - 4, 0)), min(name, 4)))
+    row[12] = _slot(LINKS, 42, first_bytes(load(text + link.domain), piece))
+    row[13] = _slot(LINKS, 43, first_bytes(load(text + link.domain + name - piece), piece))
 
 
 cdef bint _names_sender(const Tokens* tokens, const Link* link, int32_t name) noexcept nogil:

@@ -149,7 +149,8 @@ cdef void _judge_host(const Tokens* tokens, Link* link) noexcept nogil:
     cdef int32_t end = link.host_end, at
     cdef uint32_t findings = t.FREE_HOSTING if _find_domain(tokens, link) else 0
     cdef uint32_t known = roles(text + link.domain, end - link.domain)
-    known |= roles(text + link.host, end - link.host)
+    if link.host != link.domain:
+        known |= roles(text + link.host, end - link.host)
     for at in range(link.host, end):
         if text[at] == c"x" and memcmp(text + at, b"xn--", 4) == 0:
             findings |= t.PUNYCODE

@@ -9,6 +9,17 @@ cdef struct Span:
     Py_ssize_t size
 
 
+cdef extern from *:
+    void _prefetch "__builtin_prefetch"(const void*) noexcept nogil
+
+
+cdef inline void prefetch(const Span* span) noexcept nogil:
+    """Start fetching a text that will be read soon. Strings lie scattered over the heap."""
+    _prefetch(span.data)
+    _prefetch(span.data + span.size // 2)
+    _prefetch(span.data + span.size)
+
+
 cdef class Texts:
     cdef tuple owners
     cdef list encoded

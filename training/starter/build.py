@@ -27,10 +27,10 @@ SOURCES = {
 }
 # The budget is over all ham, of which much is marketing and written near pairs. It is the one
 # that holds just under 0.5% of the codes and notices of a source left out.
-RECIPE = Recipe(max_fpr=0.04)
+RECIPE = Recipe(max_fpr=0.036)
 GROUP_RATES = {"characters": 0.5, "context": 0.5, "shapes": 0.5, "links": 2.0}
 # A loose fit, because the starter meets senders that it has never seen.
-TUNING = Tuning(cost=0.03, leaning=0.0, bias=-0.3, group_rates=GROUP_RATES, strange=-4.0)
+TUNING = Tuning(cost=0.04, leaning=0.0, bias=-0.3, group_rates=GROUP_RATES, strange=-4.0)
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
 UNREADABLE_WEIGHT = 0.2

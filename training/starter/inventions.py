@@ -53,7 +53,8 @@ def fill(slot: str, random: Random) -> str:
             return _link(_impostor_host(name, random), random)
         case "junk":
             if random.random() < 0.2:
-                host = f"{_letters(random)[: random.randint(2, 5)]}.{random.choice(REDIRECTOR_SUFFIXES)}"
+                name = _letters(random)[: random.randint(2, 5)]
+                host = f"{name}.{random.choice(REDIRECTOR_SUFFIXES)}"
                 return f"{_scheme(random)}{host}/{_token(random, 5)}"
             return _link(_throwaway_host(random), random)
     raise ValueError(f"a template has the unknown slot {{{slot}}}")

@@ -1,0 +1,68 @@
+"""Texts that fill each buffer furthest, or would make a careless search quadratic."""
+
+import pytest
+
+from smsift import Model
+from smsift.kernels.tokenizer import MAX_TEXT_BYTES, links, template_keys, words
+from smsift.training.papers import train_paper
+from smsift.training.starter.templates import written_messages
+
+LINK_LIKE = ["a.", "a-", "a@", "a@a.", "http://", "http://a@", "a.com/", "x.Click", "xn--", "-"]
+NUMBER_LIKE = ["1.", "1 ", "(1)", "a0", "$"]
+WORD_LIKE = ["a", "y", "a b", "aя", "a中", "я中ก", "℀я", "\u200b", "a\u200b", "a\u0301"]
+BROKEN = [b"\xff", b"\xe4\xb8", b"\x02\xe4", b"\x03", b"\xe0\x81\xa1", b"\xf4\x90\x80\x80"]
+PATTERNS = [text.encode() for text in LINK_LIKE + NUMBER_LIKE + WORD_LIKE] + BROKEN
+CODE = "Acme: 482913 is your login code. 验证码 acme.example/a"
+
+
+@pytest.fixture(scope="module", params=["starter", "hmm", "de"])
+def model(request):
+    if request.param == "starter":
+        return Model.starter()
+    return train_paper(written_messages(100, seed=0), request.param, seed=0)
+
+
+def test_longest_run_of_any_pattern_is_scored_and_leaves_the_next_score_alone(model):
+    for pattern in PATTERNS:
+        longest = (pattern * MAX_TEXT_BYTES)[:MAX_TEXT_BYTES]
+
+        worst, after = model.scores([longest, CODE])
+
+        assert 0 <= worst <= 1, pattern
+        assert after == model.classify(CODE).score, pattern
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_text_cut_anywhere_is_read_without_the_remains_of_a_longer_one(pattern):
+    # 256 bytes is the smallest buffer, so these cuts go up to its brim.
+    shrinking = [(pattern * 256)[:size] for size in range(256, -1, -1)]
+
+    alone = [template_keys([text])[0] for text in shrinking]
+
+    assert template_keys(shrinking).tolist() == alone
+
+
+@pytest.mark.parametrize(
+    ("piece", "word"),
+    [("$", "$"), ("ก", "ก"), ("\ufa6c", "\U000242ee"), ("中国", "中国"), ("m o n e y ", "money")],
+)
+def test_densest_text_keeps_every_word(piece, word):
+    count = MAX_TEXT_BYTES // len(piece.encode())
+
+    assert words(piece * count) == [word] * count
+
+
+def test_word_that_doubles_in_size_when_folded_stays_whole():
+    count = MAX_TEXT_BYTES - len("я".encode())
+
+    assert words("a" * count + "я") == ["\N{CYRILLIC SMALL LETTER A}" * count + "я"]
+
+
+def test_densest_links_are_all_found_and_explained():
+    count = MAX_TEXT_BYTES // len("a.co ")
+    text = "a.co " * count
+
+    assert [(link.start, link.host) for link in links(text)] == [
+        (5 * index, "a.co") for index in range(count)
+    ]
+    assert len(Model.starter().explain(text).words) == count
