@@ -1,7 +1,10 @@
 """The two ways to make outputs and input offsets count: together, or one after the other."""
 
+import threading
 import uuid
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
@@ -34,6 +37,7 @@ TUNING = {
 # Readers wait this long for a killed worker's transaction, and up to 10 s for the broker's sweep.
 TRANSACTION_TIMEOUT_MS = 7000
 DELIVERY_TIMEOUT_MS = 30_000
+OVERRUN_SECONDS = 2.0
 
 log = structlog.get_logger()
 
@@ -104,6 +108,7 @@ class ExactlyOnce(Outbox):
 
     def open(self) -> None:
         super().open()
+        self._stuck: KafkaException | None = None
         log.info("starting transactions", transactional_id=self._id)
         try:
             self._health.insist(self.producer.init_transactions)
@@ -128,11 +133,34 @@ class ExactlyOnce(Outbox):
         if not consumer.memberid():
             raise KafkaException(KafkaError(KafkaError._ASSIGNMENT_LOST))
         send_offsets = partial(self.producer.send_offsets_to_transaction, positions, membership)
-        self._health.insist(send_offsets)
+        self._health.insist(partial(self._within_timeout, send_offsets))
         self._health.insist(self.producer.commit_transaction)
 
     def abort(self) -> None:
+        if self._stuck:
+            raise self._stuck  # The next producer aborts this one's transaction.
         self._health.insist(self.producer.abort_transaction)
+
+    def _within_timeout(self, call: Callable[[float], None], timeout: float) -> None:
+        """Sending offsets can block for ever once the group's coordinator has died.
+
+        The client ignores the timeout then, so the call is left behind with its producer.
+        """
+        outcome: Future[None] = Future()
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(call(timeout))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=attempt, name="offsets", daemon=True).start()
+        try:
+            outcome.result(timeout + OVERRUN_SECONDS)
+        except TimeoutError:
+            cause = "the group's coordinator did not take the offsets"
+            self._stuck = KafkaException(KafkaError(KafkaError._TIMED_OUT, cause))
+            raise self._stuck from None
 
     def _config(self, common: clients.Config) -> clients.Config:
         timeout = {"transaction.timeout.ms": TRANSACTION_TIMEOUT_MS}

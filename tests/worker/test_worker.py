@@ -165,6 +165,27 @@ def test_worker_whose_producer_is_fenced_makes_another_and_doubles_nothing(kafka
     assert sorted(json.loads(each.value())["n"] for each in out) == [0, 1]
 
 
+def test_commit_that_hangs_in_the_client_is_redone_by_another_producer(kafka):
+    hanging_once = """
+import time
+from smsift.worker import outbox
+hangs = [3600]
+class Producer(outbox.Producer):
+    def send_offsets_to_transaction(self, *arguments):
+        self.flush()
+        time.sleep(hangs.pop() if hangs else 0)
+        super().send_offsets_to_transaction(*arguments)
+outbox.Producer = Producer
+import smsift.__main__
+"""
+    produce(kafka, [sms(HAM_TEXT)])
+
+    with Worker(kafka, program=("-c", hanging_once)) as worker:
+        assert "coordinator" in event(worker, "aborted")["cause"]
+        assert len(read_committed(kafka, kafka.topics.ham, at_least=1)) == 1
+        assert worker.stop() == 0
+
+
 def test_refused_writes_fail_readiness_with_the_cause_until_they_are_taken_again(kafka):
     with Worker(kafka) as worker:
         event(worker, "assigned")
