@@ -151,7 +151,7 @@ REPEATS = {
     sigkill: 3,
     clean_stop: 3,
     short_pause: 8,
-    output_refuses_writes: 6,
-    network_reset: 6,
-    replies_lost: 6,
+    output_refuses_writes: 14,
+    network_reset: 14,
+    replies_lost: 14,
 }

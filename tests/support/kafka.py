@@ -168,7 +168,8 @@ class Worker:
     def stop(self):
         """Send SIGTERM and return its exit code."""
         self.process.send_signal(signal.SIGTERM)
-        return self.wait()
+        with self:
+            return self.wait()
 
     def kill(self):
         self.process.kill()
