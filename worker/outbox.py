@@ -150,7 +150,8 @@ class ExactlyOnce(Outbox):
 
         def attempt() -> None:
             try:
-                outcome.set_result(call(timeout))
+                call(timeout)
+                outcome.set_result(None)
             except Exception as error:
                 outcome.set_exception(error)
 
