@@ -81,6 +81,7 @@ cdef void simplify(Tokens* tokens, const uint8_t* text, int size) noexcept nogil
     cdef uint8_t* out = tokens.plain
     cdef int32_t* origins = tokens.origins
     cdef int at = 0, written = 0, word_end = 0, styled = 0, hidden = 0, length, first, index
+    cdef int last_styled = -1  # a word may be read twice, and its letters count once
     cdef uint32_t point, entry, target
     cdef Alphabet alphabet = AS_WRITTEN
     cdef bint east_asian = False
@@ -99,6 +100,9 @@ cdef void simplify(Tokens* tokens, const uint8_t* text, int size) noexcept nogil
             while written and origins[written - 1] >= word_end and _is_latin(out[written - 1]):
                 written -= 1
                 at = origins[written]
+            # The word may begin inside a character's expansion, as in a/c.
+            while written and origins[written - 1] == at:
+                written -= 1
             alphabet = _word_alphabet(text, at, size, &word_end)
             if word_end <= at:
                 word_end = at + 1
@@ -113,7 +117,8 @@ cdef void simplify(Tokens* tokens, const uint8_t* text, int size) noexcept nogil
                 kind, target = LETTER, CYRILLIC_BLOCK + (entry >> 24)
         first = written
         if kind <= STYLED:
-            styled += kind == STYLED
+            if kind == STYLED and at > last_styled:
+                styled, last_styled = styled + 1, at
             while target:
                 out[written] = target & 0x7F
                 written += 1

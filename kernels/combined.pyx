@@ -22,6 +22,7 @@ cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
     FAMILIAR_PERCENT = 40
     DECEPTIVE = t.DISGUISED | t.BRAND_IN_LINK | t.IP_ADDRESS | t.PUNYCODE
+    RISKY_LINK = t.UNKNOWN_DOMAIN | t.IP_ADDRESS | t.SHORTENER | t.MESSENGER
     SPARE_CAPACITY = 4096  # buffers up to this size are kept between calls
 
 cdef struct Sums:
@@ -38,19 +39,19 @@ cdef _array(arrays, name, dtype, size):
 
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
-    cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange
+    cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange, harmless
     cdef const uint8_t[::1] familiar
     cdef Extractor spare
 
     def __cinit__(self, header, arrays):
         self.table = _array(arrays, "weights", np.int32, 1 << TABLE_BITS)
         self.familiar = _array(arrays, "familiar", np.uint8, 1 << TABLE_BITS - 3)
-        scales = _array(arrays, "scales", np.float64, 7)
+        scales = _array(arrays, "scales", np.float64, 8)
         step = _array(arrays, "emission_step", np.float64, 1)[0]
         if not ((np.abs(scales) < 1e12).all() and 0 < step < 1e12):
             raise ModelError("the model's scales are out of range")
-        self.bias, self.centroid_scale, self.disguise, self.strange = scales[:4]
-        self.gain_scale, self.gain_cap, self.switch_cost = scales[4:]
+        self.bias, self.centroid_scale, self.disguise, self.strange, self.harmless = scales[:5]
+        self.gain_scale, self.gain_cap, self.switch_cost = scales[5:]
 
     def assess(self, texts, Listener listener=None):
         cdef Texts batch = Texts(texts)
@@ -160,8 +161,11 @@ cdef class CombinedScorer:
         )
         cdef double odds = self.bias + nearer_spam + self._gain_odds(body.gain)
         odds += self.disguise * (findings[0] & t.DISGUISED)
+        # A lure with no risky link can do less harm, and with no number to call even less.
+        odds += self.harmless * (findings[0] & RISKY_LINK == 0) * (
+            1 - 0.5 * (findings[0] & (t.HAS_PHONE | t.HAS_EMAIL) != 0)
+        )
         if odds > 0 and not findings[0] & DECEPTIVE and self._is_strange(extractor):
-            findings[0] |= t.STRANGE
             # Never below even odds, which keeps the order of scores.
             odds = max(odds + self.strange, odds / 100)
         return 1 / (1 + exp(-odds))

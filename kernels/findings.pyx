@@ -4,7 +4,7 @@ from smsift.kernels cimport tokens as t
 
 from functools import cache
 
-DISGUISED, STRANGE = t.DISGUISED, t.STRANGE
+DISGUISED = t.DISGUISED
 REASONS = {
     t.NEAR_SPAM: "like_spam",
     t.LURE: "padded_lure",

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from smsift.errors import ModelError
+from smsift.errors import InputError, ModelError
 from smsift.kernels import modelfile, tokenizer
 from smsift.kernels.bundled import read_table
 from smsift.kernels.combined import CombinedScorer
@@ -109,6 +109,8 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Replace the file in one step, so that a worker following it never reads a part."""
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InputError(f"{os.fspath(path)} is not a regular file")
         draft = f"{os.fspath(path)}.{os.urandom(4).hex()}.tmp"
         try:
             with open(draft, "wb") as file:

@@ -35,7 +35,6 @@ cdef enum Finding:
     BRAND_LIKE_LINK = 8192
     # Words that a phone might show as a link, as in "ready.Click". They get no Link.
     POSSIBLE_LINK = 16384
-    STRANGE = 32768  # few of its words are familiar to the model
 
 # Bits of Tokens.classes.
 cdef enum:

@@ -1,10 +1,11 @@
 import hashlib
+import os
 import struct
 
 import numpy as np
 import pytest
 
-from smsift import Model, ModelError
+from smsift import InputError, Model, ModelError
 from smsift.kernels import modelfile
 
 
@@ -17,6 +18,12 @@ def test_saved_model_loads_with_the_same_id_and_leaves_no_draft(starter, tmp_pat
     starter.save(tmp_path / "a.smsift")
     assert Model.load(tmp_path / "a.smsift").id == starter.id
     assert [path.name for path in tmp_path.iterdir()] == ["a.smsift"]
+
+
+def test_saving_never_replaces_what_is_not_a_file(starter, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="not a regular file"):
+        starter.save(tmp_path / "pipe")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +53,7 @@ def test_damaged_file_is_refused_with_its_name_and_the_cause(starter, tmp_path, 
         ({"validation": []}, {}),
         ({}, {"weights": np.zeros(16, np.int32)}),
         ({}, {"weights": np.zeros(1 << 19, np.int8)}),
-        ({}, {"scales": np.full(7, np.nan)}),
+        ({}, {"scales": np.full(8, np.nan)}),
     ],
 )
 def test_crafted_model_with_a_true_checksum_is_refused(starter, header, arrays):

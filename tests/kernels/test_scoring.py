@@ -9,7 +9,7 @@ from hmmlearn import _hmmc
 
 from smsift import Model
 from smsift.kernels.features import feature_rows
-from smsift.kernels.findings import DISGUISED, STRANGE
+from smsift.kernels.findings import DISGUISED
 from smsift.training.default.weights import Weights
 from smsift.training.starter.templates import written_messages
 
@@ -34,7 +34,7 @@ def hmmlearn_body(emissions, switch_cost):
 
 
 def test_score_is_viterbi_then_the_distance_to_two_centroids(texts):
-    weights = replace(Weights.from_arrays(Model.starter().arrays), strange=0)
+    weights = replace(Weights.from_arrays(Model.starter().arrays), strange=0, harmless=0)
     model = Model.build(Model.starter().header, weights.to_arrays())
     spam_centroid = weights.centroid.astype(float) / 4
     rows, starts, findings = feature_rows(texts)
@@ -54,13 +54,12 @@ def test_score_is_viterbi_then_the_distance_to_two_centroids(texts):
 
 
 def test_explained_weights_add_up_to_the_score(texts):
-    model = Model.starter()
-    bias = Weights.from_arrays(model.arrays).bias
-    for text in texts[:-1]:
+    plain = replace(Weights.from_arrays(Model.starter().arrays), strange=0, harmless=0, disguise=0)
+    model, bias = Model.build(Model.starter().header, plain.to_arrays()), plain.bias
+    for text in texts:
         explanation = model.explain(text)
         odds = bias + sum(word.weight for word in explanation.words)
-        if not model.assess([text])[1][0] & (DISGUISED | STRANGE):
-            assert explanation.score == pytest.approx(1 / (1 + np.exp(-odds)))
+        assert explanation.score == pytest.approx(1 / (1 + np.exp(-odds)))
 
 
 def test_threads_sharing_a_model_agree_with_one_thread(texts):

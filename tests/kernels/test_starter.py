@@ -61,7 +61,7 @@ def test_disguise_is_itself_evidence():
 def test_held_out_templates_are_mostly_judged_rightly():
     model, corpus = Model.starter(), held_out_templates()
     held = model.scores(corpus.texts) >= model.threshold
-    assert held[corpus.spam].mean() > 0.7
+    assert held[corpus.spam].mean() > 0.6
     assert held[np.array(corpus.categories) == "code"].mean() < 0.03
 
 

@@ -39,6 +39,7 @@ class Tuning:
     bias: float | None = None  # where wholly unknown words lie between the margins; else fitted
     group_rates: Mapping[str, float] | None = None  # how freely each group moves; else 1
     strange: float = 0.0  # log-odds added when few of a message's words are familiar
+    harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
     evolve: bool = True
 
 
@@ -91,6 +92,7 @@ def train_default(
         switch_cost=fitting.SWITCH_COST,
         disguise=DISGUISE_ODDS,
         strange=tuning.strange,
+        harmless=tuning.harmless,
     )
     held = scores >= threshold
     header = {

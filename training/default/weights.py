@@ -13,7 +13,7 @@ Table = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Weights:
-    """The log-odds of spam add a bias, the body's margin, its capped gain, and two findings."""
+    """The log-odds of spam add a bias, the body's margin, its capped gain, and its findings."""
 
     centroid: Table  # the spam centroid less the ham centroid
     emissions: Table
@@ -24,21 +24,23 @@ class Weights:
     switch_cost: float
     disguise: float
     strange: float
+    harmless: float
 
     def to_arrays(self) -> Arrays:
         centroid, centroid_step = _quantised(self.centroid)
         emissions, step = _quantised(self.emissions)
         gain = [self.gain_scale * step, self.gain_cap / step, self.switch_cost / step]
+        findings = [self.disguise, self.strange, self.harmless]
         return {
             "weights": centroid * 65536 + emissions,
-            "scales": np.array([self.bias, centroid_step, self.disguise, self.strange, *gain]),
+            "scales": np.array([self.bias, centroid_step, *findings, *gain]),
             "familiar": np.packbits(self.familiar, bitorder="little"),
             "emission_step": np.array([step]),
         }
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Weights":
-        bias, centroid_step, disguise, strange, *gain = arrays["scales"].tolist()
+        bias, centroid_step, disguise, strange, harmless, *gain = arrays["scales"].tolist()
         gain_scale, gain_cap, switch_cost = gain
         step = float(arrays["emission_step"][0])
         return Weights(
@@ -51,6 +53,7 @@ class Weights:
             switch_cost * step,
             disguise,
             strange,
+            harmless,
         )
 
 

@@ -30,7 +30,9 @@ SOURCES = {
 RECIPE = Recipe(max_fpr=0.036)
 GROUP_RATES = {"characters": 0.5, "context": 0.5, "shapes": 0.5, "links": 2.0}
 # A loose fit, because the starter meets senders that it has never seen.
-TUNING = Tuning(cost=0.04, leaning=0.0, bias=-0.3, group_rates=GROUP_RATES, strange=-4.0)
+TUNING = Tuning(
+    cost=0.04, leaning=0.0, bias=-0.3, group_rates=GROUP_RATES, strange=-4.0, harmless=-1.2
+)
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
 UNREADABLE_WEIGHT = 0.2
