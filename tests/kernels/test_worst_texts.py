@@ -3,6 +3,7 @@
 import pytest
 
 from smsift import Model
+from smsift.kernels.findings import DISGUISED
 from smsift.kernels.tokenizer import MAX_TEXT_BYTES, links, template_keys, words
 from smsift.training.papers import train_paper
 from smsift.training.starter.templates import written_messages
@@ -66,3 +67,13 @@ def test_densest_links_are_all_found_and_explained():
         (5 * index, "a.co") for index in range(count)
     ]
     assert len(Model.starter().explain(text).words) == count
+
+
+def test_word_that_starts_inside_an_expanded_character_repeats_nothing():
+    assert words("℀я") == ["a", "cя"]
+
+
+def test_styled_letters_before_another_alphabet_count_once_towards_a_disguise():
+    _, findings = Model.starter().assess(["ａｂя", "ａｂｃя"])
+
+    assert (findings & DISGUISED).tolist() == [0, DISGUISED]
