@@ -5,6 +5,7 @@ python pipelines.py copy|fasttext|quix BROKERS GROUP INPUT HAM SPAM [MODEL]
 
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -88,6 +89,7 @@ def quix(places: Places) -> None:
         consumer_extra_config=CONSUMER,
         producer_extra_config=PRODUCER,
         auto_create_topics=False,
+        state_dir=f"{tempfile.gettempdir()}/smsift-quix",
         loglevel="WARNING",
     )
     source = app.topic(places.source, value_deserializer="bytes")
