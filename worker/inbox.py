@@ -1,5 +1,7 @@
 """The worker's side of the consumer group: batches in, and where to resume."""
 
+import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -38,6 +40,8 @@ CLASSIC_TUNING = {
     "session.timeout.ms": 9000,
     "heartbeat.interval.ms": 1000,
 }
+# Under the newer protocol, a client whose coordinator goes away while it joins may never ask again.
+JOIN_SECONDS = 20.0
 DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 # The client would skip these records, or try them for ever.
 UNREADABLE = (
@@ -81,7 +85,12 @@ class Inbox:
         config = inbox_config(settings)
         strategy = config.get("partition.assignment.strategy", "cooperative-sticky")
         self._cooperative = strategy == "cooperative-sticky"
-        self.consumer = clients.connect(Consumer, config)
+        self._join_may_stall = config["group.protocol"] == "consumer"
+        self._subscribe()
+
+    def _subscribe(self) -> None:
+        self.consumer = clients.connect(Consumer, inbox_config(self._settings))
+        self._outside_since = time.monotonic()
         self.consumer.subscribe(
             [self._topic],
             on_assign=self._assign,
@@ -89,8 +98,20 @@ class Inbox:
             on_lost=partial(self._revoke, lost=True),
         )
 
+    def _replace_if_stalled(self) -> None:
+        if self._joined or self._starts:
+            self._outside_since = time.monotonic()
+        elif time.monotonic() - self._outside_since > JOIN_SECONDS:
+            log.warning("not in the group yet; trying with a new consumer")
+            stalled = self.consumer
+            self._subscribe()
+            # Closing waits for the coordinator, which the loop must not.
+            threading.Thread(target=stalled.close, daemon=True).start()
+
     def take(self, wait_seconds: float) -> Batch:
         """Wait for one record at most, and return it with those that are already here."""
+        if self._join_may_stall:
+            self._replace_if_stalled()
         self._revoked = False
         items = self.consumer.consume(self._settings.batch_size, 0)
         if not items and wait_seconds and (first := self.consumer.poll(wait_seconds)) is not None:
@@ -150,13 +171,17 @@ class Inbox:
         self._ever_committed.update(offsets)
 
     def _assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        if consumer is not self.consumer:
+            return
         numbers = sorted(each.partition for each in partitions)
         points = self._resume_points(numbers)
         (consumer.incremental_assign if self._cooperative else consumer.assign)(points)
         self._joined = self._health.in_group = True
         log.info("assigned", partitions=numbers)
 
-    def _revoke(self, _: Consumer, partitions: list[TopicPartition], lost: bool) -> None:
+    def _revoke(self, consumer: Consumer, partitions: list[TopicPartition], lost: bool) -> None:
+        if consumer is not self.consumer:
+            return
         numbers = sorted(each.partition for each in partitions)
         log.info("lost" if lost else "revoked", partitions=numbers)
         self._revoked = True

@@ -186,6 +186,26 @@ import smsift.__main__
         assert worker.stop() == 0
 
 
+def test_consumer_that_never_joins_under_the_newer_protocol_is_replaced(kafka):
+    stalling_once = """
+from smsift.worker import inbox
+stalls = [True]
+class Consumer(inbox.Consumer):
+    def subscribe(self, *arguments, **callbacks):
+        if not stalls or not stalls.pop():
+            super().subscribe(*arguments, **callbacks)
+inbox.Consumer, inbox.JOIN_SECONDS = Consumer, 5
+import smsift.__main__
+"""
+    produce(kafka, [sms(HAM_TEXT)])
+    newer = "--kafka", "group.protocol=consumer"
+
+    with Worker(kafka, *newer, program=("-c", stalling_once)) as worker:
+        assert len(read_committed(kafka, kafka.topics.ham, at_least=1)) == 1
+        assert "not in the group yet" in worker.output
+        assert worker.stop() == 0
+
+
 def test_refused_writes_fail_readiness_with_the_cause_until_they_are_taken_again(kafka):
     with Worker(kafka) as worker:
         event(worker, "assigned")

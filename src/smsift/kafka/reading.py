@@ -19,6 +19,7 @@ LEADER_CHANGES = (
     KafkaError.LEADER_NOT_AVAILABLE,
     KafkaError.NOT_LEADER_FOR_PARTITION,
     KafkaError.OFFSET_NOT_AVAILABLE,
+    KafkaError.UNKNOWN_LEADER_EPOCH,
 )
 
 # Partition -> the offsets to read.
