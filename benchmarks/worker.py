@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from confluent_kafka import KafkaException
 
 from benchmarks import messages, rig
 from benchmarks.harness import Row, cost, figure, interleave, speedup
@@ -87,7 +88,12 @@ def drain(
         done, peak = 0, 0.0
         while done < backlog.count and (not marks or marks[-1][2] - marks[0][2] < LONGEST_SECONDS):
             time.sleep(0.02)
-            offsets = committed(observer, source, range(backlog.partitions), 30)
+            try:
+                offsets = committed(observer, source, range(backlog.partitions), 30)
+            except KafkaException:
+                if marks:
+                    raise
+                continue  # A fresh broker has no group coordinator yet.
             cpu, peak = process.cpu_seconds(), max(peak, process.megabytes())
             if (now_done := sum(each.offset for each in offsets)) > done:
                 marks.append((done := now_done, cpu, time.monotonic()))

@@ -26,7 +26,7 @@ Record = namedtuple("Record", "texts sender tenant")
 
 @cython.final
 cdef class RecordReader:
-    cdef object _decode_json
+    cdef object _decode_json, _decode_lone_text
     cdef TextSources _sources
     cdef Label _sender, _tenant
 
@@ -40,6 +40,8 @@ cdef class RecordReader:
         paths = self._sources.paths + labels
         if settings.value_format == "json":
             self._decode_json = _decoder(paths)
+            if len(paths) == 1 and self._sources._text_paths:
+                self._decode_lone_text = _lone_text_decoder(paths[0].steps)
         elif [path.steps for path in paths] != [("text",)]:
             raise InputError(
                 "value-format plain has no fields; only @key and @header:NAME work with it"
@@ -76,7 +78,7 @@ cdef class RecordReader:
                     raise Unreadable("null_value")
                 if self._decode_json is None:
                     texts.append(_plain_text(value))
-                else:
+                elif not self._add_lone_text(value, texts):
                     document = self._document(value)
                     self._sources.add_texts(document, texts, figures)
             except Unreadable as error:
@@ -95,6 +97,16 @@ cdef class RecordReader:
                 _drop_from(start, texts, figures)
             ends[i] = len(texts)
         return Batch(texts, text_ends, senders, tenants, causes, figures)
+
+    cdef bint _add_lone_text(self, value, list texts) except -1:
+        """Read the usual record, whose one field is a short string, without building a dict."""
+        if self._decode_lone_text is None or len(<bytes?>value) > TEXT_LIMIT:
+            return False
+        try:
+            texts.append(self._decode_lone_text(value).text)
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            return False  # The general way names the cause.
+        return True
 
     cdef object _document(self, value):
         try:
@@ -126,6 +138,13 @@ def _decoder(paths):
     if not all(type(name) is str and name.isascii() for name in names):
         return msgspec.json.Decoder().decode
     return msgspec.json.Decoder(TypedDict("Fields", dict.fromkeys(names, Any), total=False)).decode
+
+
+def _lone_text_decoder(steps):
+    if len(steps) != 1 or type(steps[0]) is not str or not steps[0].isidentifier():
+        return None
+    fields = msgspec.defstruct("Lone", [("text", str)], rename={"text": steps[0]}, gc=False)
+    return msgspec.json.Decoder(fields).decode
 
 
 cdef inline object _only(tenant):

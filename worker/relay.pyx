@@ -6,7 +6,6 @@ from cpython.tuple cimport PyTuple_GET_ITEM
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t
 
-import operator
 import time
 
 import msgspec
@@ -26,8 +25,12 @@ cdef str _HEADER = HEADER
 cdef object _error_of = Message.error, _partition_of = Message.partition
 cdef object _key_of = Message.key, _value_of = Message.value
 cdef object _timestamp_of = Message.timestamp
-# On a key that is not UTF-8, a direct call would return with the error still set.
-cdef object _headers_of = operator.methodcaller("headers")
+cdef object _headers_of = Message.headers
+
+
+cdef extern from "Python.h":
+    # On a key that is not UTF-8, Cython's direct call would return with the error still set.
+    object checked_call "PyObject_CallOneArg"(object function, object argument)
 
 
 cdef struct Limits:
@@ -161,7 +164,7 @@ cdef list _other_headers(message):
     cdef list kept
     cdef PyObject* name
     try:
-        found = _headers_of(message)
+        found = checked_call(_headers_of, message)
     except (SystemError, UnicodeDecodeError):
         return None
     if found is None:

@@ -82,6 +82,8 @@ class Worker:
         )
         # What exists by now lives for good, so the collector need not walk it during traffic.
         gc.freeze()
+        # Nor a batch's records, which are freed by their counts.
+        gc.set_threshold(20 * settings.batch_size + 700)
         return Loop(
             settings,
             judge=judge,
