@@ -3,10 +3,13 @@
 import json
 import os
 import random
+import select
 import string
 import subprocess
 import sys
 import time
+
+import psutil
 
 from benchmarks import rig
 from benchmarks.harness import Row
@@ -40,13 +43,17 @@ def _measure(
             command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as job:
             assert job.stdout
+            # Sampled, because the kernel's own peak for a child starts at this process's size.
+            watched, peak = psutil.Process(job.pid), 0
+            while not select.select([job.stdout], [], [], 0.02)[0]:
+                peak = max(peak, watched.memory_info().rss)
             summary = json.load(job.stdout)
             usage = os.wait4(job.pid, 0)[2]
         seconds = time.monotonic() - started
     if summary["outcome"] != "published" or summary["feedback"]["records"] != count:
         raise RuntimeError(f"the job did not publish: {summary}")
     work = f"retrain on {count:,} feedback records"
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    megabytes = peak / 1e6
     note = f"{usage.ru_utime + usage.ru_stime:.0f} CPU-seconds; each record is its own template"
     return [
         Row(work=work, samples=[seconds], unit="s", goal=seconds_goal, at_most=True, note=note),
