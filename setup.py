@@ -20,7 +20,8 @@ class BuildKernels(build_ext):
 setup(
     cmdclass={"build_ext": BuildKernels},
     ext_modules=cythonize(
-        Extension("*", ["src/smsift/*/*.pyx"], extra_compile_args=["-O3", "-g0"]),
+        # Python's own -fwrapv slows every loop over an int, and no kernel relies on it.
+        Extension("*", ["src/smsift/*/*.pyx"], extra_compile_args=["-O3", "-g0", "-fno-wrapv"]),
         build_dir="build",
         include_path=["src"],
         force=True,

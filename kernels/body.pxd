@@ -4,42 +4,53 @@
 
 from libc.math cimport INFINITY
 
-from smsift.kernels.viterbi cimport SPAM_CAME_FROM_SPAM, Paths, Transitions, advance
+from smsift.kernels.viterbi cimport Paths, Transitions, advance
+
+cdef struct Trellis:
+    Paths paths  # the best paths still before the body, and now in it
+    double* gains  # of the second of them, at each row
+    double lowest
+    double highest
+    double switch_cost
 
 cdef struct Body:
-    Paths paths  # the best paths still before the body, and now in it
-    double switch_cost
-    int entered  # the row at which the second of them entered the body
-    double gain  # of the best path overall, whose body is the rows from start up to end
+    double gain  # of the best path, whose body is the rows from start up to end
     int start
     int end
 
 
-cdef inline void begin(Body* body, double switch_cost) noexcept nogil:
-    body.switch_cost = switch_cost
+cdef inline void begin(Trellis* trellis, double switch_cost, double* gains) noexcept nogil:
+    """`gains` is scratch space, with room for every row."""
+    trellis.switch_cost, trellis.gains = switch_cost, gains
     # A message that starts in the body pays nothing to enter it.
-    body.paths.spam = 0
-    body.gain = -INFINITY
-    body.entered = body.start = body.end = 0
+    trellis.paths.spam = trellis.lowest = 0
+    trellis.highest = -INFINITY
 
 
-cdef inline void extend(Body* body, int row, double emission) noexcept nogil:
-    """Take one Viterbi step. Masks stand in for branches, which no processor could predict."""
+cdef inline void extend(Trellis* trellis, Py_ssize_t row, double emission) noexcept nogil:
+    """Take one Viterbi step. The gains stand in for back-pointers, which cost more to keep."""
     cdef Transitions moves = Transitions(0, -0.0, -INFINITY, -0.0)
-    body.paths.ham = -body.switch_cost
-    cdef int stayed = -(advance(&body.paths, &moves, 0, emission) & SPAM_CAME_FROM_SPAM != 0)
-    cdef int better = -(body.paths.spam > body.gain)
-    body.entered = body.entered & stayed | row & ~stayed
-    body.start = body.entered & better | body.start & ~better
-    body.end = (row + 1) & better | body.end & ~better
-    body.gain = body.paths.spam if body.paths.spam > body.gain else body.gain
+    trellis.paths.ham = -trellis.switch_cost
+    advance(&trellis.paths, &moves, 0, emission)
+    cdef double gain = trellis.paths.spam
+    trellis.gains[row] = gain
+    trellis.lowest = trellis.lowest if trellis.lowest < gain else gain
+    trellis.highest = trellis.highest if trellis.highest > gain else gain
 
 
-cdef inline void finish(Body* body, int rows) noexcept nogil:
+cdef inline Body trace_back(const Trellis* trellis, int rows) noexcept nogil:
     """Choose between ending in the body, ending in filler, and having no body at all."""
-    body.gain -= body.switch_cost
-    if body.paths.spam >= body.gain:
-        body.gain, body.start, body.end = body.paths.spam, body.entered, rows
+    cdef double leaving = trellis.highest - trellis.switch_cost
+    cdef Body body = Body(max(trellis.paths.spam, leaving), 0, rows)
     if body.gain <= 0:
         # Chat throughout, which is judged whole.
-        body.gain, body.start, body.end = 0, 0, rows
+        return Body(0, 0, rows)
+    if leaving > trellis.paths.spam:
+        body.end = 1
+        while trellis.gains[body.end - 1] < trellis.highest:
+            body.end += 1
+    if trellis.lowest <= -trellis.switch_cost:
+        body.start = body.end - 1
+        while body.start and trellis.gains[body.start - 1] > -trellis.switch_cost:
+            body.start -= 1
+    return body

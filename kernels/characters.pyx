@@ -96,6 +96,13 @@ cdef void simplify(Tokens* tokens, const uint8_t* text, int size) noexcept nogil
         length = decode(text + at, size - at, &point)
         entry = _entry(point)
         kind = _kind(entry)
+        if kind == HAN and 0x800 <= entry & TARGET_MASK < 0x10000:
+            out[written] = HAN_MARK
+            _encode(out + written + 1, entry & TARGET_MASK)
+            for index in range(4):
+                origins[written + index] = at
+            written, at, east_asian = written + 4, at + length, True
+            continue
         if kind == LETTER and at >= word_end:
             while written and origins[written - 1] >= word_end and _is_latin(out[written - 1]):
                 written -= 1

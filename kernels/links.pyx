@@ -1,7 +1,7 @@
 """Find links and addresses, and judge a host by its structure alone."""
 
-from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcmp
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcmp
 
 from smsift.kernels cimport names
 from smsift.kernels cimport tokens as t
@@ -72,9 +72,9 @@ cdef int32_t _after_credentials(const Tokens* tokens, int32_t host) noexcept nog
     """Skip "bank.example@", which a browser reads as a user name."""
     cdef int32_t at = host
     while _continues_link(tokens.folded[at]) and tokens.folded[at] not in b"/?#\\":
-        at += 1
-        if tokens.folded[at - 1] == c"@":
-            host = at
+        if tokens.folded[at] == c"@":
+            host = at + 1
+        at = run_end(tokens, at + 1, t.ALPHANUMERIC)
     return host
 
 
@@ -89,9 +89,14 @@ cdef int32_t _host_end(const Tokens* tokens, int32_t at) noexcept nogil:
 
 
 cdef inline int32_t _label_start(const Tokens* tokens, int32_t host, int32_t end) noexcept nogil:
-    while end > host and tokens.folded[end - 1] != c".":
-        end -= 1
-    return end
+    cdef uint64_t dots
+    while end > host:
+        # This may read before `folded`, where `plain` lies.
+        dots = t.bytes_equal(t.load(tokens.folded + end - 8), c".")
+        if dots:
+            return max(host, end - (t.leading_zeros(dots) >> 3))
+        end -= 8
+    return host
 
 
 cdef int32_t _bare_host_end(Tokens* tokens, int32_t host, int32_t end, bint sure) noexcept nogil:
@@ -136,9 +141,14 @@ cdef bint _is_ip_address(const Tokens* tokens, int32_t at, int32_t end, bint sur
 
 
 cdef int32_t _path_end(Tokens* tokens, int32_t start) noexcept nogil:
-    cdef int32_t end = start
-    while _continues_link(tokens.folded[end]) and not scheme_size(tokens, end):
-        end += 1
+    cdef int32_t end = start, scheme = 0
+    while _continues_link(tokens.folded[end]) and not scheme:
+        end = run_end(tokens, end + 1, t.ALPHANUMERIC)
+        if tokens.folded[end] == c":":
+            # The next link may follow with no space.
+            scheme = 4 + (tokens.folded[end - 1] == c"s")
+            scheme *= end - scheme > start and scheme_size(tokens, end - scheme) != 0
+    end -= scheme
     while end > start + 1 and tokens.folded[end - 1] in b".!?):'":
         end -= 1
     return end
@@ -151,9 +161,9 @@ cdef void _judge_host(const Tokens* tokens, Link* link) noexcept nogil:
     cdef uint32_t known = roles(text + link.domain, end - link.domain)
     if link.host != link.domain:
         known |= roles(text + link.host, end - link.host)
-    for at in range(link.host, end):
-        if text[at] == c"x" and memcmp(text + at, b"xn--", 4) == 0:
-            findings |= t.PUNYCODE
+    if memchr(text + link.host, c"-", end + 1 - link.host):
+        for at in range(link.host, end):
+            findings |= t.PUNYCODE * (memcmp(text + at, b"xn--", 4) == 0)
     if tokens.simplified and _was_not_ascii(tokens, link.host, end):
         findings |= t.PUNYCODE
         known = 0

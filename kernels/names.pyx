@@ -8,23 +8,41 @@ from smsift.kernels.tokens cimport hash_bytes
 from smsift.kernels.bundled import read_table
 
 cdef enum:
-    SLOT_BITS = 16
+    BUCKET_BITS = 14
+    BUCKET = 4
     ROLE_MASK = 0x3FF
 
-# A slot holds 22 bits of the name's hash above its roles.
-cdef uint32_t slots[1 << SLOT_BITS]
+# A slot holds 22 bits of the name's hash above its roles. A full bucket spills into the next.
+cdef uint32_t slots[BUCKET << BUCKET_BITS]
 
 
-cdef inline uint32_t* _slot(uint64_t hash) noexcept nogil:
-    cdef uint64_t index = hash >> (64 - SLOT_BITS)
-    while slots[index] and (slots[index] ^ <uint32_t>hash) > ROLE_MASK:
-        index = (index + 1) & ((1 << SLOT_BITS) - 1)
-    return slots + index
+cdef inline uint32_t* _bucket(uint64_t index) noexcept nogil:
+    return slots + BUCKET * (index & ((1 << BUCKET_BITS) - 1))
 
 
 cdef uint32_t roles(const uint8_t* name, int32_t size) noexcept nogil:
     """Look up a folded name. Reads up to seven bytes past its end."""
-    return _slot(hash_bytes(name, size))[0] & ROLE_MASK if size > 0 else 0
+    if size <= 0:
+        return 0
+    cdef uint64_t hash = hash_bytes(name, size), index = hash >> (64 - BUCKET_BITS)
+    cdef uint32_t found, tag = <uint32_t>hash & ~(<uint32_t>ROLE_MASK)
+    cdef const uint32_t* bucket
+    cdef int at
+    while True:
+        bucket, found = _bucket(index), ROLE_MASK + 1
+        # The whole bucket at once, as no processor could predict where a search stops.
+        for at in range(BUCKET):
+            found = min(found, bucket[at] ^ tag)
+        if (found <= ROLE_MASK) | (bucket[BUCKET - 1] == 0):
+            return found & ROLE_MASK
+        index += 1
+
+
+cdef void _add(uint64_t hash, uint32_t role) noexcept:
+    cdef uint64_t index = BUCKET * (hash >> (64 - BUCKET_BITS))
+    while slots[index] and (slots[index] ^ <uint32_t>hash) > ROLE_MASK:
+        index = (index + 1) % (BUCKET << BUCKET_BITS)
+    slots[index] |= <uint32_t>hash & ~(<uint32_t>ROLE_MASK) | role
 
 
 cdef void _add_lines(bytes lines, uint32_t role):
@@ -33,7 +51,6 @@ cdef void _add_lines(bytes lines, uint32_t role):
     cdef const uint8_t* last = line + len(lines)
     cdef const uint8_t* end
     cdef uint32_t own
-    cdef uint64_t hash
     while line < last:
         end = <const uint8_t*>memchr(line, c"\n", last - line + 1)
         own = role
@@ -42,8 +59,7 @@ cdef void _add_lines(bytes lines, uint32_t role):
         elif line[0] == c"!":
             line, own = line + 1, SUFFIX_EXCEPTION
         if line < end and line[0] != c"#":
-            hash = hash_bytes(line, end - line)
-            _slot(hash)[0] |= <uint32_t>hash & ~(<uint32_t>ROLE_MASK) | own
+            _add(hash_bytes(line, end - line), own)
         line = end + 1
 
 

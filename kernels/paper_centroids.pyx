@@ -7,7 +7,7 @@ from collections import namedtuple
 
 import numpy as np
 
-from smsift.kernels import paper_arrays
+from smsift.kernels import model_arrays
 from smsift.kernels.paper_words import positions, read_words, spell_words
 
 # Sparse rows, one a message. There is a column for each key, then the length, then the number.
@@ -117,12 +117,12 @@ cdef class PaperCentroidScorer:
     cdef double longest, bias
 
     def __cinit__(self, header, arrays):
-        self.keys = paper_arrays.vocabulary(arrays)
+        self.keys = model_arrays.vocabulary(arrays)
         known = len(self.keys)
-        self.rarity = paper_arrays.numbers(arrays, "rarity", (known,), 0, LARGEST)
-        self.longest = paper_arrays.numbers(arrays, "longest", (1,), 1, LARGEST)[0]
+        self.rarity = model_arrays.numbers(arrays, "rarity", (known,), 0, LARGEST)
+        self.longest = model_arrays.numbers(arrays, "longest", (1,), 1, LARGEST)[0]
         self.weights, self.bias = _plane(
-            paper_arrays.numbers(arrays, "centroids", (2, known + 2), -LARGEST, LARGEST)
+            model_arrays.numbers(arrays, "centroids", (2, known + 2), -LARGEST, LARGEST)
         )
 
     def assess(self, texts):

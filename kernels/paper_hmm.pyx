@@ -6,7 +6,7 @@ from smsift.kernels.viterbi cimport Paths, Transitions, advance
 
 import numpy as np
 
-from smsift.kernels import paper_arrays
+from smsift.kernels import model_arrays
 from smsift.kernels.paper_words import positions, read_words, spell_words
 
 # A word seen in one class only has probability 0 in the other. The floor keeps its weight finite.
@@ -14,7 +14,7 @@ SMALLEST_PROBABILITY = 1e-300
 
 
 cdef _logarithms(arrays, name, shape):
-    probabilities = paper_arrays.numbers(arrays, name, shape, 0, 1)
+    probabilities = model_arrays.numbers(arrays, name, shape, 0, 1)
     return np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))
 
 
@@ -27,7 +27,7 @@ cdef class PaperHmmScorer:
     cdef const double[:, ::1] emission
 
     def __cinit__(self, header, arrays):
-        self.keys = paper_arrays.vocabulary(arrays)
+        self.keys = model_arrays.vocabulary(arrays)
         self.emission = _logarithms(arrays, "emission", (len(self.keys), 2))
         self.start.ham, self.start.spam = _logarithms(arrays, "start", (2,))
         from_ham, from_spam = _logarithms(arrays, "transition", (2, 2))

@@ -9,18 +9,26 @@ from smsift.kernels.disguises cimport read_broken, read_mixed, read_spaced
 from smsift.kernels.links cimport read_link, scheme_size
 from smsift.kernels.numbers cimport read_number
 from smsift.kernels.segmenter cimport cut_han, load_dictionary
-from smsift.kernels.tokens cimport Token, add_shape, add_text, load, run_end
+from smsift.kernels.tokens cimport LOW_BITS, Token, add_shape, add_text, load, run_end
 
 cdef enum:
     HAN_BYTES = 4
     WINDOW = 56  # the bits that one unaligned load is sure to give
 
 cdef extern from *:
-    const uint64_t LOW_BITS "0x0101010101010101ULL"
     # Multiplying by this gathers the low bits of eight bytes in the top byte.
     const uint64_t GATHER "0x0102040810204080ULL"
 
 cdef bint dictionary_loaded = False
+
+# A word may go on if the two bytes after it share a bit here: a sign and a letter, ":/" or "--".
+cdef uint8_t[256] first_joins = [
+    (byte != 32) | 2 * (byte == ord(":")) | 4 * (byte == ord("-")) for byte in range(256)
+]
+cdef uint8_t[256] second_joins = [
+    (byte >= 128 or chr(byte).isalnum()) | 2 * (byte == ord("/")) | 4 * (byte == ord("-"))
+    for byte in range(256)
+]
 
 
 cdef int split(Tokens* tokens, const uint8_t* text, Py_ssize_t size) except -1 nogil:
@@ -53,8 +61,8 @@ cdef inline bint _classify(Tokens* tokens) noexcept nogil:
         unusual |= (byte >= 0x7F) | ((byte < 32) & (byte != 10))
         folded[at] = byte | (32 if capital else 0)
         classes[at] = (
-            (t.ALPHANUMERIC | t.STARTS_TOKEN if letter | digit else 0)
-            | (t.DIGIT if digit else 0)
+            (t.ALPHANUMERIC | t.STARTS_TOKEN | t.LETTER if letter else 0)
+            | (t.ALPHANUMERIC | t.STARTS_TOKEN | t.DIGIT if digit else 0)
             | (t.CAPITAL if capital else 0)
             | (t.STARTS_TOKEN if sign else 0)
         )
@@ -71,12 +79,16 @@ cdef inline void _gather_bits(Tokens* tokens) noexcept nogil:
     cdef uint64_t eight
     for index in range(size // 8 + 1):
         eight = load(classes + 8 * index)
-        starts[index] = (eight >> 3 & LOW_BITS) * GATHER >> 56
-        letters[index] = (eight & ~(eight >> 1) & LOW_BITS) * GATHER >> 56
+        starts[index] = _gathered(eight, t.STARTS_TOKEN)
+        letters[index] = _gathered(eight, t.LETTER)
     memset(starts + size // 8 + 1, 0, 16)
     memset(letters + size // 8 + 1, 0, 16)
     # A sentinel, which ends the search for the next token.
     starts[(size + 1) // 8] |= 1 << (size + 1) % 8
+
+
+cdef inline uint8_t _gathered(uint64_t eight, uint64_t bit) noexcept nogil:
+    return (eight & bit * LOW_BITS) * (GATHER // bit) >> 56
 
 
 cdef inline int _read_all(Tokens* tokens) except -1 nogil:
@@ -91,7 +103,7 @@ cdef inline int _read_all(Tokens* tokens) except -1 nogil:
             at = _read_marked(tokens, at)
 
 
-cdef inline int32_t _read_plain_words(Tokens* tokens, int32_t at) noexcept nogil:
+cdef inline int32_t _read_plain_words(Tokens* tokens, Py_ssize_t at) noexcept nogil:
     """Add words until a token that may be more than a word, and return where that one starts.
 
     This is where most of the time goes. One bit a byte, 64 at a time, finds each word's edges
@@ -100,19 +112,18 @@ cdef inline int32_t _read_plain_words(Tokens* tokens, int32_t at) noexcept nogil
     cdef const uint8_t* folded = tokens.folded
     cdef const uint8_t* classes = tokens.classes
     cdef Token* token = tokens.items + tokens.count
-    cdef uint64_t starts, letters, edges, others
-    cdef int32_t start, end, first_other
+    cdef uint64_t starts, letters, edges, beyond = ~(<uint64_t>0) << WINDOW
+    cdef Py_ssize_t start, end, first_other
     while True:
         starts, letters = _bits(tokens.start_bits, at), _bits(tokens.letter_bits, at)
-        others = starts & ~letters
-        first_other = at + t.trailing_zeros(others | <uint64_t>1 << WINDOW)
-        edges = letters ^ letters << 1
+        first_other = at + t.trailing_zeros(starts & ~letters | beyond)
+        edges = letters ^ letters << 1 | beyond
         while True:
-            start = at + t.trailing_zeros(edges | <uint64_t>1 << WINDOW)
+            start = at + t.trailing_zeros(edges)
             edges &= edges - 1
-            end = at + t.trailing_zeros(edges | <uint64_t>1 << WINDOW)
+            end = at + t.trailing_zeros(edges)
             edges &= edges - 1
-            if (end >= first_other) | _may_continue(folded, classes, start, end):
+            if end >= first_other or _may_continue(folded, classes, start, end):
                 break
             t.set_text(token, folded + start, classes + start, end - start)
             token.start, token.end, token.kind = start, end, t.WORD
@@ -124,38 +135,22 @@ cdef inline int32_t _read_plain_words(Tokens* tokens, int32_t at) noexcept nogil
         at = start
 
 
-cdef inline uint64_t _bits(const uint8_t* bits, int32_t at) noexcept nogil:
+cdef inline uint64_t _bits(const uint8_t* bits, Py_ssize_t at) noexcept nogil:
     return load(bits + (at >> 3)) >> (at & 7)
 
 
 cdef inline bint _may_continue(
-    const uint8_t* folded, const uint8_t* classes, int32_t start, int32_t end
+    const uint8_t* folded, const uint8_t* classes, Py_ssize_t start, Py_ssize_t end
 ) noexcept nogil:
     """Tell whether a word may be the start of a link, a broken word or spaced letters."""
-    cdef uint8_t after = folded[end], second = folded[end + 1]
-    cdef bint joined = classes[end + 1] & t.ALPHANUMERIC
-    return (
-        joined & (after != c" ")
-        | joined & (end - start == 1) & ~classes[end + 2]
-        | (after == c":") & (second == c"/")
-        | (after == c"-") & (second == c"-")
-    )
-
-
-cdef inline int32_t _letters_end(const Tokens* tokens, int32_t at) noexcept nogil:
-    cdef uint64_t classes, outside
-    while True:
-        classes = load(tokens.classes + at)
-        outside = (~classes | classes >> 1) & LOW_BITS
-        if outside:
-            return at + (t.trailing_zeros(outside) >> 3)
-        at += 8
+    cdef uint8_t spaced = (end - start == 1) & ~classes[end + 2]
+    return (first_joins[folded[end]] | spaced) & second_joins[folded[end + 1]]
 
 
 cdef int32_t _read_compound(Tokens* tokens, int32_t start, int32_t* searched) noexcept nogil:
     """Read whatever begins with a letter or a digit and may be more than a plain word."""
     cdef int32_t end = run_end(tokens, start, t.ALPHANUMERIC), stop = 0, at
-    cdef int32_t letters = _letters_end(tokens, start)
+    cdef int32_t letters = run_end(tokens, start, t.LETTER)
     cdef uint8_t after = tokens.folded[end]
     if after in b".-_@:" and tokens.folded[end + 1] > 32:
         stop = read_link(tokens, start, searched)

@@ -5,7 +5,9 @@ from libc.string cimport memcpy
 
 
 cdef extern from *:
-    int trailing_zeros "__builtin_ctzll"(uint64_t) noexcept nogil
+    unsigned trailing_zeros "__builtin_ctzll"(uint64_t) noexcept nogil
+    int leading_zeros "__builtin_clzll"(uint64_t) noexcept nogil
+    const uint64_t LOW_BITS "0x0101010101010101ULL"  # of each of eight bytes
 
 cdef enum Kind:
     WORD = 0
@@ -42,6 +44,7 @@ cdef enum:
     DIGIT = 2
     CAPITAL = 4
     STARTS_TOKEN = 8
+    LETTER = 16
 
 # Control bytes that stand for, or before, a character in Tokens.plain.
 cdef enum:
@@ -96,9 +99,15 @@ cdef inline uint64_t load(const uint8_t* data) noexcept nogil:
     return value
 
 
-cdef inline uint64_t first_bytes(uint64_t value, int count) noexcept nogil:
+cdef inline uint64_t first_bytes(uint64_t value, Py_ssize_t count) noexcept nogil:
     """Keep the first 1 to 8 bytes of a little-endian load."""
     return value & (~(<uint64_t>0) >> (64 - 8 * count))
+
+
+cdef inline uint64_t bytes_equal(uint64_t eight, uint8_t byte) noexcept nogil:
+    """Set the top bit of each of eight bytes that has this value."""
+    cdef uint64_t different = eight ^ byte * LOW_BITS, low = 0x7F * LOW_BITS
+    return ~((different & low) + low | different | low)
 
 
 cdef inline uint64_t mix(uint64_t left, uint64_t right) noexcept nogil:
@@ -106,19 +115,19 @@ cdef inline uint64_t mix(uint64_t left, uint64_t right) noexcept nogil:
     return product ^ (product >> 32)
 
 
-cdef inline uint64_t head_of(const uint8_t* data, int32_t size) noexcept nogil:
+cdef inline uint64_t head_of(const uint8_t* data, Py_ssize_t size) noexcept nogil:
     return first_bytes(load(data), size if size < 8 else 8)
 
 
-cdef inline uint64_t tail_of(const uint8_t* data, int32_t size) noexcept nogil:
-    cdef int short = size if size < 8 else 8
+cdef inline uint64_t tail_of(const uint8_t* data, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t short = size if size < 8 else 8
     return load(data + size - short) << (64 - 8 * short)
 
 
-cdef inline uint64_t hash_bytes(const uint8_t* data, int32_t size) noexcept nogil:
+cdef inline uint64_t hash_bytes(const uint8_t* data, Py_ssize_t size) noexcept nogil:
     """Hash one byte or more, without a branch up to 16. Reads up to seven bytes past the end."""
     cdef uint64_t state = mix(head_of(data, size), tail_of(data, size) + size)
-    cdef int32_t at = 8
+    cdef Py_ssize_t at = 8
     while at < size - 8:
         state = mix(load(data + at), state)
         at += 8
@@ -127,19 +136,19 @@ cdef inline uint64_t hash_bytes(const uint8_t* data, int32_t size) noexcept nogi
 
 cdef inline int32_t run_end(const Tokens* tokens, int32_t at, uint64_t bit) noexcept nogil:
     """Find where the bytes of one class stop, eight at a time."""
-    cdef uint64_t outside = ~load(tokens.classes + at) & (bit * 0x0101010101010101ULL)
+    cdef uint64_t outside = ~load(tokens.classes + at) & (bit * LOW_BITS)
     while not outside:
         at += 8
-        outside = ~load(tokens.classes + at) & (bit * 0x0101010101010101ULL)
-    return at + (trailing_zeros(outside) >> 3)
+        outside = ~load(tokens.classes + at) & (bit * LOW_BITS)
+    return at + <int32_t>(trailing_zeros(outside) >> 3)
 
 
 cdef inline bint is_letter(const Tokens* tokens, int32_t at) noexcept nogil:
-    return tokens.classes[at] & (ALPHANUMERIC | DIGIT) == ALPHANUMERIC
+    return tokens.classes[at] & LETTER != 0
 
 
 cdef inline void set_text(
-    Token* token, const uint8_t* text, const uint8_t* classes, int32_t size
+    Token* token, const uint8_t* text, const uint8_t* classes, Py_ssize_t size
 ) noexcept nogil:
     # Read first: for all the compiler knows, a store to the token may change the text.
     cdef uint64_t hash = hash_bytes(text, size)

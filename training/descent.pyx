@@ -29,6 +29,8 @@ cdef class Rows:
         cdef int64_t[::1] start_view = starts, end_view = ends
         cdef double[::1] gain_view = gains
         cdef Py_ssize_t message, first
+        cdef double[::1] path_gains = np.empty(np.subtract(self.ends, starts).max(initial=1))
+        cdef hmm.Trellis trellis
         cdef hmm.Body body
         cdef int row
         with nogil:
@@ -37,10 +39,10 @@ cdef class Rows:
                 if whole is not None and whole[message]:
                     end_view[message] = self.ends[message]
                     continue
-                hmm.begin(&body, switch_cost)
+                hmm.begin(&trellis, switch_cost, &path_gains[0])
                 for row in range(self.ends[message] - first):
-                    hmm.extend(&body, row, self._row_sum(first + row, &emissions[0]))
-                hmm.finish(&body, self.ends[message] - first)
+                    hmm.extend(&trellis, row, self._row_sum(first + row, &emissions[0]))
+                body = hmm.trace_back(&trellis, self.ends[message] - first)
                 start_view[message] += body.start
                 end_view[message] += body.end
                 gain_view[message] = body.gain
