@@ -104,3 +104,8 @@ def feature_rows(texts):
     row_view = None
     rows.resize((used, ROW), refcheck=False)
     return rows, starts, findings
+
+
+def offers_contact(texts):
+    """Tell which texts have a risky link, a number to call or an address."""
+    return np.array([contact(findings) != NO_CONTACT for findings in feature_rows(texts)[2]], bool)

@@ -57,7 +57,7 @@ def adapt(
         shares = _safe_shares(examples, learner.leads, general, specific, most, recipe.max_fpr)
     else:
         # There is ham enough to keep the budget by the threshold instead.
-        ham = examples.vouches & ~examples.spam
+        ham = examples.real & ~examples.spam
         scores = calibration.probability((learner.leads + general)[ham] + _odds(threshold))
         budgeted = calibration.budget_threshold(scores, examples.weights[ham], recipe.max_fpr)
         threshold = max(threshold, budgeted)
@@ -112,12 +112,12 @@ def _safe_shares(
     examples: Examples, leads: Values, general: Values, specific: Values, most: float, budget: float
 ) -> tuple[float, float]:
     """Find the boldest mix of the two changes that newly holds no more ham than is allowed."""
-    labelled, written = ~examples.spam & examples.vouches, ~examples.spam & ~examples.vouches
+    labelled, written = ~examples.spam & examples.real, ~examples.spam & ~examples.real
 
     def excess(shares: tuple[float, float], ham: NDArray[np.bool_], allowed: float) -> float:
         rise = shares[0] * general + shares[1] * specific
         # A few dozen labels cannot show a rate of 1%, but their near misses can.
-        reach = np.where(examples.vouches, NEAR_MISS, 1) * rise
+        reach = np.where(examples.real, NEAR_MISS, 1) * rise
         newly_held = ham & (leads < 0) & (leads + reach >= 0)
         return float(examples.weights[newly_held].sum() - allowed * examples.weights[ham].sum())
 
@@ -138,7 +138,7 @@ class _Learner:
         weights = Weights.from_arrays(root.arrays)
         rates = fitting.feature_rates(examples, examples.everything)
         # Without the anchors, which are nearly all body and would make the HMM forget chat.
-        labelled = np.flatnonzero(examples.vouches)
+        labelled = np.flatnonzero(examples.real)
         emissions = fitting.fit_emissions(
             examples, labelled, rates, seed, examples.chat, weights.emissions
         )
@@ -184,7 +184,7 @@ class _Learner:
         sign = np.where(examples.spam, 1, -1)
         # An anchor only has to stay where it is, however near the threshold that may be.
         offsets = (
-            np.where(examples.vouches, leads, sign * np.maximum(sign * leads, margin)) / margin
+            np.where(examples.real, leads, sign * np.maximum(sign * leads, margin)) / margin
         )
         table = fitting.fit_centroid(
             self.bodies, examples, chosen, rates, self.seed, costs, offsets

@@ -25,7 +25,7 @@ class Examples:
     disguised: NDArray[np.bool_]
     weights: NDArray[np.float64]
     families: NDArray[np.uint64]  # one family never lies on both sides of a split
-    vouches: NDArray[np.bool_]  # whether the example counts towards calibration and threshold
+    real: NDArray[np.bool_]  # not model-written
 
     def __len__(self) -> int:
         return len(self.spam)
@@ -39,7 +39,7 @@ class Examples:
         corpus: Corpus,
         weights: NDArray[np.float64],
         families: NDArray[np.uint64],
-        vouches: NDArray[np.bool_] | None = None,
+        real: NDArray[np.bool_] | None = None,
     ) -> "Examples":
         rows, starts, findings = feature_rows(corpus.texts)
         chatty = [
@@ -53,7 +53,7 @@ class Examples:
             findings & DISGUISED != 0,
             weights,
             families,
-            np.ones(len(corpus), np.bool_) if vouches is None else vouches,
+            np.ones(len(corpus), np.bool_) if real is None else real,
         )
 
 

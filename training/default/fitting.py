@@ -12,7 +12,6 @@ from smsift.training.descent import Rows
 
 Indices = NDArray[np.int64]
 
-FAMILIAR_WEIGHT = 1.9  # about two templates
 MARGIN_PASSES = 6
 BIAS_RATE = 0.1
 SWITCH_COST = 3.0  # log-odds, to enter or to leave the body within a message
@@ -34,14 +33,15 @@ def feature_rates(
     return rates
 
 
-def familiar_features(examples: Examples, chosen: Indices) -> NDArray[np.bool_]:
-    return examples.rows.counts(chosen, examples.weights) >= FAMILIAR_WEIGHT
+def label_counts(examples: Examples, chosen: Indices) -> tuple[Table, Table]:
+    """Weigh the spam, and the ham, that has each feature."""
+    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
+    return spam, examples.rows.counts(chosen, examples.weights * ~examples.spam)
 
 
 def leaning(examples: Examples, chosen: Indices) -> Table:
     """Say how far each feature leans to either label, as naive Bayes would."""
-    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
-    ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
+    spam, ham = label_counts(examples, chosen)
     odds = np.log((spam + 1) / (ham + 1) * ((ham.sum() + 1) / (spam.sum() + 1)))
     return np.asarray(0.3 + np.abs(odds), np.float32)
 

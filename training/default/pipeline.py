@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 FOLDS = 4
 FEWEST_TEMPLATES = 2
+FAMILIAR_WEIGHT = 1.9  # about two templates
 GAIN_CAP = 10.0  # past this, a longer body is no more of a body
 LONE_GAIN_CAP = 100.0  # without centroids, the gain is the whole score
 LONE_SHARPNESS = 3.0
@@ -35,9 +36,10 @@ class Tuning:
     """How closely to fit. The defaults suit a model that will see traffic like its corpus."""
 
     cost: float = 1.0  # of a training message on the wrong side of its margin
-    leaning: float = 1.0  # how much more freely a feature moves when it leans to one label
+    leaning: bool = True  # whether a feature moves more freely when it leans to one label
     bias: float | None = None  # where wholly unknown words lie between the margins; else fitted
     group_rates: Mapping[str, float] | None = None  # how freely each group moves; else 1
+    written_familiarity: float = 1.0  # what a model-written template counts towards a familiar word
     strange: float = 0.0  # log-odds added when few of a message's words are familiar
     harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
     evolve: bool = True
@@ -56,16 +58,14 @@ def train_default(
             f"found {counts['ham_templates']} ham and {counts['spam_templates']} spam"
         )
     margins, gains = _out_of_fold(examples, recipe, progress, tuning)
-    spam, weights = examples.spam[examples.vouches], examples.weights[examples.vouches]
+    spam, weights = examples.spam, examples.weights
 
     progress("evolving the centroids", 0.8)
-    genes = blending.linear_seed(margins, gains, examples.spam, examples.weights)
+    genes = blending.linear_seed(margins, gains, spam, weights)
     if recipe.method != "hmm" and tuning.evolve:
-        genes = blending.evolved(
-            genes, margins, gains, examples.spam, examples.weights, recipe.seed
-        )
-    disguises = DISGUISE_ODDS * examples.disguised[examples.vouches]
-    blended = (margins @ genes[:-2] + gains * genes[-2])[examples.vouches]
+        genes = blending.evolved(genes, margins, gains, spam, weights, recipe.seed)
+    disguises = DISGUISE_ODDS * examples.disguised
+    blended = margins @ genes[:-2] + gains * genes[-2]
     slope, bias = calibration.logistic_fit(blended[:, None], spam, weights)
     slope = max(slope, 1e-6)
     scores = calibration.probability(slope * blended + bias + disguises)
@@ -82,10 +82,11 @@ def train_default(
     centroid, emissions, _, _ = _fit(examples, examples.everything, recipe, tuning)
     stretches = (slope * genes[:-2]).astype(np.float32)[slot_groups()]
     gain_scale = slope * genes[-2] * (recipe.method != "de")
+    familiarity = weights * np.where(examples.real, 1, tuning.written_familiarity)
     fitted = Weights(
         centroid=centroid * stretches,
         emissions=emissions,
-        familiar=fitting.familiar_features(examples, examples.everything),
+        familiar=examples.rows.counts(examples.everything, familiarity) >= FAMILIAR_WEIGHT,
         bias=bias,
         gain_scale=gain_scale,
         gain_cap=_gain_cap(recipe),
@@ -114,8 +115,8 @@ def train_default(
 
 def template_counts(examples: Examples) -> dict[str, int]:
     return {
-        "ham_templates": len(np.unique(examples.families[~examples.spam & examples.vouches])),
-        "spam_templates": len(np.unique(examples.families[examples.spam & examples.vouches])),
+        "ham_templates": len(np.unique(examples.families[~examples.spam & examples.real])),
+        "spam_templates": len(np.unique(examples.families[examples.spam & examples.real])),
     }
 
 
@@ -152,7 +153,8 @@ def _fit(
             emissions = LONE_SHARPNESS * emissions + 4 * fitting.untrained_emissions()
     bodies, gains = examples.rows.bodies(emissions, fitting.SWITCH_COST)
     if recipe.method != "hmm":
-        rates *= fitting.leaning(examples, chosen) ** tuning.leaning
+        if tuning.leaning:
+            rates *= fitting.leaning(examples, chosen)
         costs = examples.weights * tuning.cost
         offsets = None if tuning.bias is None else np.full(len(examples), tuning.bias)
         centroid = fitting.fit_centroid(

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smsift.kernels import tokenizer
+from smsift.kernels.features import offers_contact
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus, read_corpus
 from smsift.training.default.examples import Examples, thin
@@ -27,15 +28,25 @@ SOURCES = {
 }
 # The budget is over all ham, of which much is marketing and written near pairs. It is the one
 # that holds just under 0.5% of the codes and notices of a source left out.
-RECIPE = Recipe(max_fpr=0.036)
-GROUP_RATES = {"characters": 0.5, "context": 0.5, "shapes": 0.5, "links": 2.0}
-# A loose fit, because the starter meets senders that it has never seen.
+RECIPE = Recipe(max_fpr=0.04)
+# Capitals and punctuation tell written messages from real ones, not spam from ham.
+GROUP_RATES = {"pairs": 3.0, "characters": 0.5, "context": 0.75, "shapes": 0.0, "links": 2.0}
+# A loose fit, because the starter meets senders that it has never seen. It is wary, too, of a
+# language that it only half knows: there a link alone would decide.
 TUNING = Tuning(
-    cost=0.04, leaning=0.0, bias=-0.3, group_rates=GROUP_RATES, strange=-4.0, harmless=-1.2
+    cost=0.1,
+    leaning=False,
+    bias=-0.25,
+    group_rates=GROUP_RATES,
+    written_familiarity=0.04,
+    strange=-4.5,
+    harmless=-2.0,
 )
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
-UNREADABLE_WEIGHT = 0.2
+# Written spam that gives no way to answer it reads like chat.
+LURE_WEIGHT, OPENER_WEIGHT = 2.0, 0.3
+UNREADABLE_WEIGHT = 0.3
 WRITINGS = 3
 TEMPLATE_WEIGHT = 1.5
 
@@ -46,20 +57,24 @@ def read_sources(folder: Path) -> dict[str, Corpus]:
 
 def training_set(
     sources: Iterable[Corpus],
-) -> tuple[Corpus, NDArray[np.float64], NDArray[np.uint64]]:
-    """Give the real and the written messages, their weights, and the family of each."""
+) -> tuple[Corpus, NDArray[np.float64], NDArray[np.uint64], NDArray[np.bool_]]:
+    """Give the real and the written messages, their weights and families, and which are real."""
     templates = [each for each in all_templates() if not each.held_out]
     families = np.array([zlib.crc32(each.text.encode()) for each in templates], np.uint64)
     weights = np.full(len(templates), TEMPLATE_WEIGHT / WRITINGS)
     parts = [thin(source) for source in sources]
-    parts += [(write_all(templates, seed + 1), weights, families) for seed in range(WRITINGS)]
-    written = parts[-1][0]
+    real_count = sum(len(part[0]) for part in parts)
+    for seed in range(WRITINGS):
+        written = write_all(templates, seed + 1)
+        by_contact = np.where(offers_contact(written.texts), LURE_WEIGHT, OPENER_WEIGHT)
+        parts.append((written, weights * np.where(written.spam, by_contact, 1), families))
     ham = ~written.spam
     parts.append((_unreadable(written.take(ham)), weights[ham] * UNREADABLE_WEIGHT, families[ham]))
     corpora, all_weights, all_families = zip(*parts, strict=True)
     corpus = Corpus.join(corpora)
     by_category = np.where(np.array(corpus.categories) == "marketing", MARKETING_WEIGHT, 1)
-    return corpus, np.concatenate(all_weights) * by_category, np.concatenate(all_families)
+    real = np.arange(len(corpus)) < real_count
+    return corpus, np.concatenate(all_weights) * by_category, np.concatenate(all_families), real
 
 
 def _unreadable(ham: Corpus) -> Corpus:
