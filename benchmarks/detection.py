@@ -14,6 +14,7 @@ from smsift import Model
 from smsift.kernels.features import GROUPS
 from smsift.kernels.tokenizer import template_keys
 from smsift.training.corpus import Corpus, read_corpus
+from smsift.training.default.calibration import log_odds
 from smsift.training.recipe import train
 from smsift.training.splits import template_folds
 from smsift.training.starter import build
@@ -27,10 +28,6 @@ Filter = Callable[[list[str]], np.ndarray]
 
 
 def ours(model: Model, threshold: float | None = None) -> Filter:
-    def log_odds(chance):
-        chance = np.clip(chance, 1e-15, 1 - 1e-15)
-        return np.log(chance / (1 - chance))
-
     return lambda texts: log_odds(model.scores(texts)) - log_odds(threshold or model.threshold)
 
 
@@ -153,8 +150,9 @@ def ablation(folder: Path) -> None:
         "no centroids": (replace(recipe, method="hmm"), tuning),
     }
     for group in GROUPS:
-        rates = build.GROUP_RATES | {group: 0.0}
-        variants[f"no {group}"] = recipe, replace(tuning, group_rates=rates)
+        used = build.GROUP_RATES.get(group, 1.0) > 0
+        rates = build.GROUP_RATES | {group: 0.0 if used else 0.5}
+        variants[f"{'no' if used else 'with'} {group}"] = recipe, replace(tuning, group_rates=rates)
     kind = np.concatenate([kinds(name, corpus) for name, corpus in sources.items()])
     spam = Corpus.join(sources.values()).spam
     smishing = sources["smishx"].take(kinds("smishx", sources["smishx"]) == "smishing caught")

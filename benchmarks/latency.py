@@ -38,7 +38,8 @@ def run(quick: bool) -> list[Row]:
         rig.Watched(rig.worker_command(settings)) as worker,
     ):
         worker.wait_for('"assigned"')
-        _measure(pool, settings, records[: 2000 * seconds], 2000, False)  # Warms the broker's JIT.
+        for _ in range(2 * rounds):
+            _measure(pool, settings, records, max(RATES), False)  # Warms the broker's compiler.
         for _, (swapping, rate) in itertools.product(range(rounds), cases):
             swaps = worker.output().count("model_active")
             found = _measure(pool, settings, records[: rate * seconds], rate, swapping)

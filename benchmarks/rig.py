@@ -28,7 +28,7 @@ def broker() -> Iterator[str]:
     if address := os.environ.get("SMSIFT_TEST_BROKERS"):
         yield address
         return
-    command = [sys.executable, str(ROOT / "scripts" / "kafka")]
+    command = [sys.executable, str(ROOT / "scripts" / "kafka"), "--stock"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as launcher:
         try:
             assert launcher.stdout

@@ -11,7 +11,7 @@ from smsift import Model
 from smsift.kafka.feedback import send_feedback
 from smsift.kafka.model_topic import read_catalog
 from smsift.training.adaptation import adapt
-from smsift.training.corpus import Corpus
+from smsift.training.corpus import Corpus, read_corpus
 from smsift.training.retraining import candidate
 from smsift.training.retraining.gate import bundled_must_pass
 from smsift.training.starter.templates import written_messages
@@ -149,3 +149,13 @@ def test_one_percent_of_poison_on_one_word_is_refused_and_located(kafka, word):
 
     assert f"feedback offsets {poison[0]}," in detail and detail.endswith(f"... {poison[-1]}")
     assert word.lower() not in detail.lower()
+
+
+def test_poison_is_refused_also_where_the_model_misses_much_spam(kafka, corpora):
+    gateway = read_corpus([corpora / "turkish.tsv"])
+    ham = gateway.take(range(1, len(gateway), 2))
+    ham = [f"Zephyrline: {text}" for text in ham.take(~ham.spam).texts]
+    produce(kafka, map(sms, gateway.texts + ham[30:60]), kafka.topics.ham)
+    send(kafka, Corpus.join([gateway.take(range(0, len(gateway), 2)), all_spam(ham[:30])]))
+
+    assert "one_word" in refusals(kafka)

@@ -83,6 +83,22 @@ def test_200_labels_from_a_gateway_unlike_the_starters_are_published(kafka, corp
         held(model, rest.texts) != rest.spam for model in (Model.starter(), active(kafka))
     )
     assert after.sum() < before.sum()
+    assert after[~rest.spam].mean() <= before[~rest.spam].mean() + 0.005
+
+
+@pytest.mark.parametrize("name", ["chinese.tsv", "turkish.tsv", "indonesian.tsv"])
+def test_50_missed_frauds_alone_are_published_in_any_language(kafka, corpora, name):
+    gateway, starter = read_corpus([corpora / name]), Model.starter()
+    missed = gateway.take(gateway.spam & ~held(starter, gateway.texts)).texts[::8][:50]
+    ham = gateway.take(~gateway.spam).texts
+    pass_traffic(kafka, gateway.texts)
+    report(kafka, missed)
+
+    summary = run_job(kafka)
+
+    assert summary.outcome == "published", summary
+    assert held(active(kafka), missed).mean() >= 0.9
+    assert held(active(kafka), ham).mean() <= held(starter, ham).mean() + 0.005
 
 
 def test_each_run_starts_from_the_root_so_withdrawn_labels_leave_no_trace(kafka):

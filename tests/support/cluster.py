@@ -29,6 +29,8 @@ POM = f"""<project>
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 # A short-lived broker shares its cores with the code under test, so it compiles little.
 JVM_FLAGS = ["-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+# The heap and collector that Kafka's own start script asks for, with the JVM's full compiler.
+STOCK_JVM_FLAGS = ["-Xmx1G", "-Xms1G", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20"]
 START_SECONDS = 180
 
 
@@ -76,7 +78,7 @@ def free_port():
 class Broker:
     """One JVM that is both broker and controller. It keeps its data and ports over a restart."""
 
-    def __init__(self, node_id, directory, jars):
+    def __init__(self, node_id, directory, jars, jvm_flags):
         self.id = node_id
         self.port, self.controller_port = free_port(), free_port()
         self.address = f"127.0.0.1:{self.port}"
@@ -84,7 +86,7 @@ class Broker:
         self.config = directory / "server.properties"
         self.log = directory / "server.log"
         self.process = None
-        self._java = ["java", *JVM_FLAGS, "-cp", f"{jars}/*"]
+        self._java = ["java", *jvm_flags, "-cp", f"{jars}/*"]
 
     def format(self, cluster_id, properties):
         self.directory.mkdir()
@@ -124,10 +126,12 @@ class Broker:
 class Cluster:
     """A context manager that runs `size` brokers, and removes them and their data afterwards."""
 
-    def __init__(self, size=1):
+    def __init__(self, size=1, jvm_flags=JVM_FLAGS):
         jars = kafka_jars()
         self.directory = Path(tempfile.mkdtemp(prefix="smsift-kafka-"))
-        self.brokers = [Broker(n, self.directory / str(n), jars) for n in range(1, size + 1)]
+        self.brokers = [
+            Broker(n, self.directory / str(n), jars, jvm_flags) for n in range(1, size + 1)
+        ]
         self.address = ",".join(broker.address for broker in self.brokers)
 
     def listeners(self, broker):

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from smsift import InputError, Model
-from smsift.training.adaptation import adapt
-from smsift.training.corpus import Corpus, read_corpus
+from smsift import InputError
+from smsift.training.corpus import Corpus
 from smsift.training.default import blending, calibration
 from smsift.training.default.examples import thin
 from smsift.training.recipe import Recipe, train
@@ -12,7 +11,7 @@ from smsift.training.starter.templates import all_templates, held_out_templates,
 
 @pytest.fixture(scope="module")
 def written():
-    return write_all([each for each in all_templates() if not each.held_out][::2], seed=1)
+    return write_all([each for each in all_templates() if not each.held_out][::6], seed=1)
 
 
 def labelled(texts, spam):
@@ -86,17 +85,3 @@ def test_evolution_shrinks_a_group_that_is_only_noise():
     assert genes[0] > 2 * genes[1]
 
 
-def test_corrections_of_one_label_are_learned_without_forgetting():
-    root, unseen = Model.starter(), held_out_templates()
-    campaign = "Your {} table is booked for the harbour gala, bring the voucher to the desk"
-    reported = [campaign.format(word) for word in ("window", "garden", "corner")]
-    assert not held(root, reported).any()
-    model = adapt(root, labelled(reported, True))
-    assert held(model, [*reported, campaign.format("family")]).all()
-    assert np.mean(held(model, unseen.texts) != held(root, unseen.texts)) < 0.01
-
-
-def test_missed_spam_in_one_language_does_not_teach_that_the_language_is_spam(corpora):
-    corpus = read_corpus([corpora / "chinese.tsv"])
-    model = adapt(Model.starter(), corpus.take(np.flatnonzero(corpus.spam)[:50]))
-    assert held(model, corpus.take(~corpus.spam).texts).mean() < 0.08

@@ -14,8 +14,13 @@ RIDGE = 0.01
 RULE_OF_THREE = 3
 
 
-def probability(log_odds: Values) -> Values:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+def probability(odds: Values) -> Values:
+    return 0.5 + 0.5 * np.tanh(odds / 2)
+
+
+def log_odds(chance: Values | float) -> Values:
+    chance = np.clip(chance, 1e-15, 1 - 1e-15)
+    return np.asarray(np.log(chance / (1 - chance)))
 
 
 def logistic_fit(columns: Values, spam: Labels, weights: Values) -> Values:
@@ -51,11 +56,11 @@ def best_accuracy_threshold(scores: Values, spam: Labels, weights: Values) -> fl
     return float(np.median(candidates[mistakes <= mistakes.min() + math.sqrt(mistakes.min()) / 2]))
 
 
-def budget_warnings(ham_templates: int, max_fpr: float) -> list[str]:
+def budget_warnings(count: int, max_fpr: float, what: str = "distinct ham messages") -> list[str]:
     needed = math.ceil(RULE_OF_THREE / max_fpr)
-    if ham_templates >= needed:
+    if count >= needed:
         return []
     return [
-        f"{ham_templates:,} distinct ham messages are too few to vouch for a false-positive rate "
+        f"{count:,} {what} are too few to vouch for a false-positive rate "
         f"of {max_fpr:.2%}; that takes {needed:,}"
     ]

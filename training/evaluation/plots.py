@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smsift.training.default.calibration import log_odds
 from smsift.training.evaluation.rates import rate, share_held
 from smsift.training.evaluation.trials import Trial
 
@@ -76,10 +77,10 @@ def trade_off(trial: Trial) -> str:
     stops = (EXTREME, 0.01, 0.1, 0.5, 0.9, 0.99, 1 - EXTREME)
     shares = {EXTREME: "≤0.01%", 0.001: "0.1%", 0.01: "1%", 0.1: "10%", 1.0: "100%"}
     plot = Plot(
-        Axis("threshold", {stop: f"{stop:g}" for stop in stops}, _logit),
+        Axis("threshold", {stop: f"{stop:g}" for stop in stops}, log_odds),
         Axis("error rate", shares, math.log),
     )
-    thresholds = 1 / (1 + np.exp(np.linspace(-_logit(EXTREME), _logit(EXTREME), 400)))
+    thresholds = 1 / (1 + np.exp(np.linspace(-log_odds(EXTREME), log_odds(EXTREME), 400)))
     if (~spam).any():
         plot.line(thresholds.tolist(), share_held(scores[~spam], thresholds).tolist(), "ham")
     if spam.any():
@@ -108,5 +109,3 @@ def calibration(trial: Trial) -> str:
     return plot.svg("The share of spam among messages of each score")
 
 
-def _logit(share: float) -> float:
-    return math.log(share / (1 - share))

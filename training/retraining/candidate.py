@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -11,11 +13,12 @@ from smsift.training.adaptation import adapt
 from smsift.training.corpus import Corpus
 from smsift.training.progress import Progress
 from smsift.training.recipe import Recipe, train
-from smsift.training.retraining.flips import words_of
+from smsift.training.retraining.flips import attribute, words_of
 from smsift.training.retraining.gate import COMPARED_LABELS, Gate
-from smsift.training.retraining.labels import Labels, Mask, misjudged
+from smsift.training.retraining.labels import HOLDOUT_SEED, Labels, Mask, misjudged
 from smsift.training.retraining.recent import RecentHam
 from smsift.training.retraining.summary import Refusal
+from smsift.training.splits import template_folds
 from smsift.training.starter.templates import held_out_templates
 
 MIN_FLIPPED_TEMPLATES = 10
@@ -78,6 +81,7 @@ class Materials:
         if not refusals and mistaken.any() and len(labels.keys) <= MAX_REFITTED_LABELS:
             holdout &= ~mistaken
             gate.candidate = self._fit(~holdout, progress)
+        gate.count_unlearned(labels.corpus)
         refusals[:0] = gate.must_pass(self.must_pass)
         refusals += [*gate.templates(), *gate.recent_ham(self.recent, labels)]
         promoted = np.unique(labels.keys[eligible & ~holdout])[:MAX_PROMOTED]
@@ -102,6 +106,14 @@ class Materials:
             and np.median(self.root.scores(called_spam)) <= plain_ham
         )
 
+    @cached_property
+    def _unreported_traffic(self) -> list[str]:
+        """Give half the recent ham, less what reports explain. The gate checks the rest unseen."""
+        keys = template_keys(self.recent.texts)
+        texts = list(compress(self.recent.texts, template_folds(keys, 2, HOLDOUT_SEED)))
+        spam, ham = (self.labels.newest(each, COMPARED_LABELS) for each in self.labels.by_class)
+        return list(compress(texts, ~attribute(texts, spam, ham)[0]))
+
     def _mistaken_templates(self, model: Model, among: Mask) -> Mask:
         wrong = misjudged(model, self.labels.corpus.take(among))
         return self.labels.of_templates(self.labels.keys[among][wrong])
@@ -112,7 +124,9 @@ class Materials:
     def _fit(self, rows: Mask, progress: Progress) -> Model:
         feedback = self.labels.corpus.take(rows)
         if not self.base:
-            return adapt(self.root, feedback, self.recipe, progress) if feedback else self.root
+            if not feedback:
+                return self.root
+            return adapt(self.root, feedback, self.recipe, progress, self._unreported_traffic)
         relabelled = set(self.labels.corpus.texts)
         base = self.base.take([text not in relabelled for text in self.base.texts])
         return train(Corpus.join([base, feedback]), self.recipe, progress)

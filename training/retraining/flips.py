@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 
 from smsift.kernels.model import Model
 from smsift.kernels.tokenizer import fold, links, template_keys
-from smsift.training.retraining.labels import Mask, held
+from smsift.training.default.calibration import log_odds
+from smsift.training.retraining.labels import Mask
 
+UNSPACED = re.compile(r"(?<!\S)(?:[\u0e00-\u30ff](?: |$)){3,}")
 ALIKE = 0.5  # Dice's coefficient between two sets of words
 CLEARLY_NEARER = 0.2
-HINGE_ODDS = 12
-SUSPECT_WORDS = 30
+PLAIN_HAM_ODDS = 2.5  # log-odds below the threshold
+SUSPECT_WORDS = 300
 TRIED_TEXTS = 200
 MIN_HINGED = 3
-HINGED_SHARE = 0.1  # of all flips; a model that learns a language has many small hinges
 
 
 class Hinge(NamedTuple):
@@ -31,7 +32,7 @@ class Hinge(NamedTuple):
 
 
 def words_of(text: str) -> frozenset[str]:
-    return frozenset(re.sub(r"\d+", "0", fold(text)).split())
+    return frozenset(_folded(text).split())
 
 
 def attribute(flipped: list[str], spam: list[str], ham: list[str]) -> tuple[Mask, Mask]:
@@ -47,35 +48,31 @@ def attribute(flipped: list[str], spam: list[str], ham: list[str]) -> tuple[Mask
     return reported[template], (~reported & (like_ham >= ALIKE))[template]
 
 
-def find_hinge(candidate: Model, flipped: list[str], all_flips: int) -> Hinge | None:
-    """Find a word without which most of the flipped texts that have it would pass.
+def find_hinge(candidate: Model, flipped: list[str]) -> Hinge | None:
+    """Find a word without which most of the flipped texts that have it would be plain ham.
 
     A link does not count: a fraud may rightly differ from a true notice in nothing else.
     """
     rows_with = defaultdict(list)
     for row, text in enumerate(flipped):
-        hosts = {link.folded_host for link in links(text)}
+        hosts = {re.sub(r"\d+", "0", link.folded_host) for link in links(text)}
         for word in words_of(text):
             if any(map(str.isalpha, word)) and not any(host in word for host in hosts):
                 rows_with[word].append(row)
     commonest = sorted(rows_with, key=lambda word: (-len(rows_with[word]), word))[:SUSPECT_WORDS]
     for word in commonest:
         rows = rows_with[word][:TRIED_TEXTS]
-        whole = [flipped[row] for row in rows]
-        shorter = [_without(word, text) for text in whole]
-        # A text that is barely held passes without any word, so the word must weigh much too.
-        heavy = _odds(candidate, whole) >= HINGE_ODDS * _odds(candidate, shorter)
-        hinged = list(compress(rows, heavy & ~held(candidate, shorter)))
-        share = len(hinged) / len(rows)
-        stands_out = share * len(rows_with[word]) >= HINGED_SHARE * all_flips
-        if len(hinged) >= MIN_HINGED and share >= 0.5 and stands_out:
-            return Hinge(word, hinged)
+        shorter = candidate.scores([_without(word, flipped[row]) for row in rows])
+        # A text that is barely held passes without any word, so it must fall far.
+        plain = log_odds(shorter) <= log_odds(candidate.threshold) - PLAIN_HAM_ODDS
+        if plain.sum() >= MIN_HINGED and plain.mean() >= 0.5:
+            return Hinge(word, list(compress(rows, plain)))
     return None
 
 
 def _likeness(texts: list[str], known: list[str]) -> NDArray[np.float64]:
     """Give the share of words that each text has in common with its nearest known text."""
-    sets = [words_of(text) for text in known] if texts else []
+    sets = [_pieces(text) for text in known] if texts else []
     rows_with = defaultdict(list)
     for row, words in enumerate(sets):
         for word in words:
@@ -83,20 +80,27 @@ def _likeness(texts: list[str], known: list[str]) -> NDArray[np.float64]:
     postings = {word: np.array(rows) for word, rows in rows_with.items()}
     sizes = np.array([len(words) for words in sets])
     likeness = np.zeros(len(texts))
-    for row, words in enumerate(map(words_of, texts)):
+    for row, words in enumerate(map(_pieces, texts)):
         if found := [postings[word] for word in words if word in postings]:
             shared = np.bincount(np.concatenate(found), minlength=len(sizes))
             likeness[row] = (2 * shared / (sizes + len(words))).max()
     return likeness
 
 
+def _pieces(text: str) -> frozenset[str]:
+    """Give a text's words. In a script without spaces, three characters stand for one."""
+    folded = _folded(text)
+    runs = [run.replace(" ", "") for run in UNSPACED.findall(folded)]
+    triples = [run[at : at + 3] for run in runs for at in range(len(run) - 2)]
+    return frozenset(UNSPACED.sub("", folded).split() + triples)
+
+
+def _folded(text: str) -> str:
+    return re.sub(r"\d+", "0", fold(text))
+
+
 def _domains(texts: list[str]) -> set[str]:
     return {link.domain for text in texts for link in links(text)}
-
-
-def _odds(model: Model, texts: list[str]) -> NDArray[np.float64]:
-    scores = np.clip(model.scores(texts), 1e-12, 1 - 1e-12)
-    return scores / (1 - scores)
 
 
 def _without(word: str, text: str) -> str:

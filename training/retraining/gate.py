@@ -10,6 +10,7 @@ import numpy as np
 
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus, read_corpus
+from smsift.training.default.calibration import budget_warnings
 from smsift.training.retraining import flips
 from smsift.training.retraining.labels import Labels, Mask, held, misjudged
 from smsift.training.retraining.recent import RecentHam
@@ -23,10 +24,10 @@ SPAM_RATE = 0.03
 UNEXPLAINED_FLIP_RATE = 0.005
 # Where the active model misses much, this many spam caught are worth one ham held, up to a cap.
 SPAM_PER_HAM = 10
-MAX_HAM_RATE = 0.03
+MAX_HAM_RATE = 0.01
 LOOKALIKE_SHARE = 0.02  # of missed spam may resemble known ham
-UNKNOWN_TRAFFIC_SHARE = 0.25  # of what passes is labelled spam
 MIN_REVIEWED_HAM = 20
+DOUBTED = 0.52  # just above the scores of texts that a model finds too strange to hold
 COMPARED_LABELS = 5000
 QUOTED_PLACES = 5
 
@@ -98,34 +99,40 @@ class Gate:
             before = was_wrong[rows].sum()
             yield from self._compare("holdout", name, wrong[rows & unseen], before, allowed)
         ham = wrong[unseen & ~corpus.spam]
-        self._warn_if_too_few(len(ham), "ham templates in the holdout")
+        self.warnings += budget_warnings(len(ham), self.max_fpr, "ham templates in the holdout")
         if ham.sum() > allowance(len(ham), self.max_fpr):
             self.warnings.append(
                 f"the candidate held {ham.sum():,} of {len(ham):,} ham templates that it had not "
                 "seen, which is over the budget; label more before you block traffic"
             )
 
+    def count_unlearned(self, corpus: Corpus) -> None:
+        wrong = int(misjudged(self.candidate, corpus).sum())
+        self.checks["labels"] = {"messages": len(corpus), "wrong": wrong}
+        if wrong:
+            self.warnings.append(
+                f"the candidate still misjudges {wrong:,} of {len(corpus):,} labels, which are too "
+                "like messages of the other class; a policy rule can tell those apart"
+            )
+
     def recent_ham(self, recent: RecentHam, labels: Labels) -> Iterator[Refusal]:
         passed = ~held(self.active, recent.texts)
         # What the root already takes for spam, if not surely enough to hold, is no surprise.
-        trusted = self.root.scores(recent.texts) < min(0.5, self.root.threshold)
+        trusted = self.root.scores(recent.texts) < min(DOUBTED, self.root.threshold)
         flipped = passed & trusted & held(self.candidate, recent.texts)
         texts, places = list(compress(recent.texts, flipped)), np.array(recent.places)[flipped]
         count = int(passed.sum())
         self.checks["recent_ham"] = {"messages": count, "flipped": len(texts)}
-        self._warn_if_too_few(count, "recent ham messages")
+        self.warnings += budget_warnings(count, self.max_fpr, "recent ham messages")
         spam, ham = (labels.newest(each, COMPARED_LABELS) for each in labels.by_class)
         ham += write_all([each for each in all_templates() if not each.spam], seed=0).texts
         reported, familiar = flips.attribute(texts, spam, ham)
         missed = self._share_of_missed_spam(labels)
-        # In traffic that is new to the model, a single word may rightly give spam away.
-        suspect = familiar if missed >= UNKNOWN_TRAFFIC_SHARE else ~reported
-        suspects = list(compress(texts, suspect))
-        if hinge := flips.find_hinge(self.candidate, suspects, int((~reported).sum())):
+        if hinge := flips.find_hinge(self.candidate, list(compress(texts, ~reported))):
             yield Refusal(
                 "one_word",
                 f"it holds recent ham for one word alone (partition@offset "
-                f"{_some(places[suspect][hinge.flips])}); spam labels with that word are "
+                f"{_some(places[~reported][hinge.flips])}); spam labels with that word are "
                 f"at feedback offsets {_some(_spam_offsets_with(hinge.word, labels))}",
             )
         for kind, found, rate in (
@@ -140,14 +147,6 @@ class Gate:
                     f"of {count:,} recent ham it holds {wrong:,} {kind} (partition@offset "
                     f"{_some(places[found])}); label a sheet from smsift review, ham too",
                 )
-
-    def _warn_if_too_few(self, count: int, what: str) -> None:
-        # No mistake in 3/p tries puts the rate under p, 19 times in 20.
-        if count < (needed := math.ceil(3 / self.max_fpr)):
-            self.warnings.append(
-                f"{count:,} {what} are too few to vouch for a false-positive rate of "
-                f"{self.max_fpr:.2%}; that takes {needed:,}"
-            )
 
     def _share_of_missed_spam(self, labels: Labels) -> float:
         """Estimate how much of what passes is spam. Reports of spam alone cannot tell."""

@@ -1,0 +1,57 @@
+import string
+
+import numpy as np
+
+from smsift import Model
+from smsift.training.adaptation import adapt
+from smsift.training.corpus import Corpus
+from smsift.training.starter.templates import all_templates, held_out_templates, write_all
+
+CIPHER = str.maketrans(string.ascii_lowercase, "uzxqojvwykgfhbidpcmlenrsat")
+
+
+def labelled(texts, spam):
+    return Corpus(texts, np.full(len(texts), spam), [""] * len(texts))
+
+
+def held(model, texts):
+    return model.scores(texts) >= model.threshold
+
+
+def strange_gateway():
+    """Give two halves of the traffic of a gateway whose language no model knows."""
+    english = [each for each in all_templates() if each.file.startswith("english")]
+    whole = write_all(english, seed=0)
+    texts = [text.lower().translate(CIPHER) for text in whole.texts]
+    whole = Corpus(texts, whole.spam, [""] * len(texts))
+    return whole.take(range(0, len(whole), 2)), whole.take(range(1, len(whole), 2))
+
+
+def test_corrections_of_one_label_are_learned_without_forgetting():
+    root, unseen = Model.starter(), held_out_templates()
+    campaign = "Your {} table is booked for the harbour gala, bring the voucher to the desk"
+    reported = [campaign.format(word) for word in ("window", "garden", "corner")]
+    assert not held(root, reported).any()
+    model = adapt(root, labelled(reported, True))
+    assert held(model, [*reported, campaign.format("family")]).all()
+    assert np.mean(held(model, unseen.texts) != held(root, unseen.texts)) < 0.01
+
+
+def test_traffic_keeps_reports_from_teaching_that_its_language_is_spam():
+    seen, unseen = strange_gateway()
+    reported, ham = seen.take(seen.spam).texts[::10], unseen.take(~unseen.spam).texts
+    blind, guided = (
+        adapt(Model.starter(), labelled(reported, True), traffic=traffic)
+        for traffic in ([], seen.take(~seen.spam).texts)
+    )
+    assert held(guided, reported).mean() > 0.95
+    assert held(guided, ham).mean() < held(Model.starter(), ham).mean() + 0.005
+    assert held(blind, ham).mean() > 0.02
+
+
+def test_labels_of_both_classes_teach_a_new_language_and_hold_little_more_ham():
+    seen, unseen = strange_gateway()
+    root, model = Model.starter(), adapt(Model.starter(), seen)
+    before, after = held(root, unseen.texts), held(model, unseen.texts)
+    assert after[unseen.spam].mean() > before[unseen.spam].mean() + 0.25
+    assert after[~unseen.spam].mean() < before[~unseen.spam].mean() + 0.01

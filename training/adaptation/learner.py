@@ -1,0 +1,95 @@
+"""Labels and anchors as one model sees them, and changes to its centroids that fit them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from smsift.kernels.features import slot_groups
+from smsift.kernels.model import Model
+from smsift.training.corpus import Corpus
+from smsift.training.default import fitting
+from smsift.training.default.calibration import Labels, Values, log_odds
+from smsift.training.default.examples import Examples, thin
+from smsift.training.default.fitting import Indices
+from smsift.training.default.pipeline import FOLDS
+from smsift.training.default.weights import Table, Weights
+from smsift.training.descent import Rows
+from smsift.training.splits import template_folds
+from smsift.training.starter.templates import all_templates, write_all
+
+HELD_HAM_COST = 3.0
+ANCHOR_SLACK = 1.0  # log-odds
+# The penalty for strange words stops at even odds. With this much bias it never has to.
+LIFT = 12.0
+
+
+@dataclass(frozen=True)
+class Learner:
+    """An anchor has no label of the user's. It is written, or else unlabelled traffic."""
+
+    weights: Weights
+    threshold: float
+    examples: Examples
+    corpus: Corpus
+    unlabelled: Labels
+    seed: int
+
+    @staticmethod
+    def of(root: Model, corpus: Corpus, traffic: Sequence[str], seed: int) -> "Learner":
+        parts = [thin(corpus)]
+        written = write_all([each for each in all_templates() if not each.held_out], seed=0)
+        passed = Corpus(list(traffic), np.zeros(len(traffic), np.bool_), [""] * len(traffic))
+        for anchors, weights, keys in (thin(written), thin(passed)):
+            kept = (root.scores(anchors.texts) >= root.threshold) == anchors.spam
+            kept &= ~np.isin(keys, parts[0][2])
+            parts.append((anchors.take(kept), weights[kept], keys[kept]))
+        corpora, all_weights, all_keys = zip(*parts, strict=True)
+        whole, part = Corpus.join(corpora), np.repeat([0, 1, 2], [len(each) for each in corpora])
+        examples = Examples.of(
+            whole, np.concatenate(all_weights), np.concatenate(all_keys), part == 0
+        )
+        own = Weights.from_arrays(root.arrays)
+        return Learner(own, root.threshold, examples, whole, part == 2, seed)
+
+    @cached_property
+    def leads(self) -> Values:
+        """Give each example's log-odds above the threshold, on a scale that changes add to."""
+        lifted = replace(self.weights, bias=self.weights.bias + LIFT)
+        model = Model.build({"kernel": "combined", "threshold": 1}, lifted.to_arrays())
+        return log_odds(model.scores(self.corpus.texts)) - LIFT - log_odds(self.threshold)
+
+    @cached_property
+    def _bodies(self) -> Rows:
+        return self.examples.rows.bodies(self.weights.emissions, self.weights.switch_cost)[0]
+
+    def fit(
+        self, chosen: Indices, rates: Table, leads: Values, margin: float, cost: float = 1
+    ) -> Table:
+        """Find the least change that takes labelled examples `margin` past the threshold."""
+        examples = self.examples
+        sign = np.where(examples.spam, 1, -1)
+        # An anchor has to stay about where it is, as it stands for others nearer the threshold.
+        anchored = sign * np.clip(sign * leads, margin, margin + ANCHOR_SLACK)
+        offsets = np.where(examples.real, leads, anchored) / margin
+        costs = cost * examples.weights * np.where(examples.spam, 1, HELD_HAM_COST)
+        table = fitting.fit_centroid(
+            self._bodies, examples, chosen, rates, self.seed, costs, offsets
+        )
+        return np.float32(margin) * table
+
+    def out_of_fold(self, fit: Callable[["Learner", Indices], Table]) -> Values:
+        """Say what a change would add to each example, if it were fitted without that one."""
+        folds = template_folds(self.examples.families, FOLDS, self.seed)
+        rises = np.zeros(len(folds))
+        for fold in range(FOLDS):
+            unseen = np.flatnonzero(folds == fold)
+            rises[unseen] = self.rises(fit(self, np.flatnonzero(folds != fold)), unseen)
+        return rises
+
+    def rises(self, change: Table, chosen: Indices) -> Values:
+        return np.asarray(self._bodies.group_margins(chosen, change, slot_groups()).sum(1))
+
+    def moved(self, change: Table) -> Weights:
+        return replace(self.weights, centroid=self.weights.centroid + change)

@@ -1,0 +1,42 @@
+"""Correct single wordings, through the word pairs and links that only they have."""
+
+import numpy as np
+
+from smsift.kernels.features import GROUPS, slot_groups
+from smsift.training.adaptation.learner import Learner
+from smsift.training.default import fitting
+from smsift.training.default.fitting import Indices
+from smsift.training.default.weights import Table
+
+MARGIN = 2.0  # how far past the threshold, in log-odds, a label pushes its message
+COST = 10.0
+OVERSHOOT = 1.2  # so that a variant which shares most of a reported wording is corrected too
+OTHER_FEATURE_RATE = 0.003  # so that twins can still be told apart
+HAM_HELD = 0.005  # share of the labelled ham that may be newly held, out of fold
+
+
+def change(learner: Learner) -> Table:
+    """Give the correction, weakened if it spills over onto the labelled ham."""
+    examples, leads = learner.examples, learner.leads
+    ham = examples.real & ~examples.spam & (leads < 0)
+    rises = learner.out_of_fold(_correction) if ham.any() else np.zeros(len(ham))
+    # One message is forgiven, so that a single wrong label cannot undo every correction.
+    allowed = HAM_HELD * examples.weights[ham].sum() + 1
+    for share in np.linspace(1, 0, 21):
+        if examples.weights[ham & (leads + share * rises >= 0)].sum() <= allowed:
+            break
+    return np.asarray(share * _correction(learner, examples.everything), np.float32)
+
+
+def _correction(learner: Learner, chosen: Indices) -> Table:
+    examples = learner.examples
+    wrong = (learner.leads >= 0) != examples.spam
+    # Traffic that the general change has come to hold is no longer taken for ham.
+    chosen = chosen[~(learner.unlabelled & wrong)[chosen]]
+    # The more ham has a feature, the less a report may move it. Slots collide, so none is barred.
+    ham = fitting.label_counts(examples, chosen)[1]
+    own = np.isin(slot_groups(), [GROUPS.index("pairs"), GROUPS.index("links")])
+    rates = fitting.feature_rates(examples, chosen) * np.where(own, 1, OTHER_FEATURE_RATE)
+    rates = (rates / np.maximum(ham, 1)).astype(np.float32)
+    leads = learner.leads * np.where(wrong & examples.real, OVERSHOOT, 1)
+    return learner.fit(chosen, rates, leads, MARGIN, COST)
