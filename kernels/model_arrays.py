@@ -32,4 +32,4 @@ def checked(arrays: Arrays, name: str, dtype: DTypeLike, shape: tuple[int, ...])
     found = arrays.get(name)
     if found is None or found.dtype != dtype or found.shape != shape:
         raise ModelError(f"the model needs an array {name} of {np.dtype(dtype)} in shape {shape}")
-    return np.require(found, requirements="CA")
+    return np.require(found, requirements=["C", "A"])

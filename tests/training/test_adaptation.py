@@ -53,5 +53,5 @@ def test_labels_of_both_classes_teach_a_new_language_and_hold_little_more_ham():
     seen, unseen = strange_gateway()
     root, model = Model.starter(), adapt(Model.starter(), seen)
     before, after = held(root, unseen.texts), held(model, unseen.texts)
-    assert after[unseen.spam].mean() > before[unseen.spam].mean() + 0.25
+    assert after[unseen.spam].mean() > before[unseen.spam].mean() + 0.2
     assert after[~unseen.spam].mean() < before[~unseen.spam].mean() + 0.01

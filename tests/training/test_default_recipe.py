@@ -83,5 +83,3 @@ def test_evolution_shrinks_a_group_that_is_only_noise():
     evidence = margins, np.zeros(5000), spam, np.ones(5000)
     genes = blending.evolved(blending.linear_seed(*evidence), *evidence, seed=0)
     assert genes[0] > 2 * genes[1]
-
-

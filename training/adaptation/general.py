@@ -16,7 +16,7 @@ MARGIN = 3.0  # how far past the threshold, in log-odds, a label pushes its mess
 # Corrections alone say nothing of ordinary ham. With fewer labels of it, no change is vouched for.
 FEWEST_PASSING_HAM = 20
 SHARES = (1.0, 0.75, 0.5, 0.25)
-CAUTIONS = np.linspace(0, 12, 25)  # log-odds taken from all that reads like the labelled traffic
+CAUTIONS = np.linspace(0, 12, 49)  # log-odds taken from all that reads like the labelled traffic
 CAUTION_EXAMPLES = 10_000
 WRITTEN_HELD = 0.004  # share of the written ham that may be newly held
 UNSEEN_GAP = 1.5  # log-odds: the root may have trained on that ham, and others like it score higher
@@ -24,7 +24,7 @@ FAMILIAR_SHARE = 0.003  # of the labels; rare words would fill the table, and ex
 # The highest ten scores of ham, or fewer, show how far the highest of all will reach.
 TAIL_COUNT, TAIL_SHARE = 10, 0.15
 # Ham newly held may pass the budget where labels are too few to tell, or twice as much is freed.
-LOOSEST_RATE = 0.005
+LOOSEST_RATE = 0.003
 
 
 def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
@@ -82,13 +82,13 @@ def _lesson(learner: Learner, chosen: Indices) -> Table:
 
 
 def _caution(learner: Learner, chosen: Indices) -> Table:
-    """Lower the labelled traffic by about one, and nothing else as a higher threshold would."""
+    """Lower the labelled traffic by about one. A higher threshold would lower everything."""
     examples, chosen = learner.examples, chosen[~learner.unlabelled[chosen]]
     real = examples.real[chosen]
     sample = np.concatenate([chosen[real][:: 1 + real.sum() // CAUTION_EXAMPLES], chosen[~real]])
-    apart = replace(learner, examples=replace(examples, spam=~examples.real))
+    all_ham = replace(learner, examples=replace(examples, spam=examples.spam & ~examples.real))
     rates = (fitting.feature_rates(examples, sample) > 0).astype(np.float32)
-    return apart.fit(sample, rates, np.zeros(len(examples)), 1, cost=0.1)
+    return all_ham.fit(sample, rates, np.zeros(len(examples)), 1, cost=0.1)
 
 
 def _reach(leads: Values, weights: Values, rate: float) -> float:

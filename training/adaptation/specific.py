@@ -1,5 +1,7 @@
 """Correct single wordings, through the word pairs and links that only they have."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from smsift.kernels.features import GROUPS, slot_groups
@@ -12,6 +14,7 @@ MARGIN = 2.0  # how far past the threshold, in log-odds, a label pushes its mess
 COST = 10.0
 OVERSHOOT = 1.2  # so that a variant which shares most of a reported wording is corrected too
 OTHER_FEATURE_RATE = 0.003  # so that twins can still be told apart
+REFITS = 2
 HAM_HELD = 0.005  # share of the labelled ham that may be newly held, out of fold
 
 
@@ -25,7 +28,14 @@ def change(learner: Learner) -> Table:
     for share in np.linspace(1, 0, 21):
         if examples.weights[ham & (leads + share * rises >= 0)].sum() <= allowed:
             break
-    return np.asarray(share * _correction(learner, examples.everything), np.float32)
+    table = np.float32(share) * _correction(learner, examples.everything)
+    # A short report has few features to move, and one fit may leave it short of the threshold.
+    for _ in range(REFITS if share == 1 else 0):
+        moved = replace(learner, weights=learner.moved(table))
+        if not (examples.real & ((moved.leads >= 0) != examples.spam)).any():
+            break
+        table += _correction(moved, examples.everything)
+    return table
 
 
 def _correction(learner: Learner, chosen: Indices) -> Table:

@@ -77,7 +77,7 @@ def trade_off(trial: Trial) -> str:
     stops = (EXTREME, 0.01, 0.1, 0.5, 0.9, 0.99, 1 - EXTREME)
     shares = {EXTREME: "≤0.01%", 0.001: "0.1%", 0.01: "1%", 0.1: "10%", 1.0: "100%"}
     plot = Plot(
-        Axis("threshold", {stop: f"{stop:g}" for stop in stops}, log_odds),
+        Axis("threshold", {stop: f"{stop:g}" for stop in stops}, lambda at: float(log_odds(at))),
         Axis("error rate", shares, math.log),
     )
     thresholds = 1 / (1 + np.exp(np.linspace(-log_odds(EXTREME), log_odds(EXTREME), 400)))
@@ -107,5 +107,3 @@ def calibration(trial: Trial) -> str:
         plot.dot(score, spam.hits / spam.total, f"{spam.hits:,} spam of {spam.total:,} messages")
     plot.legend({"interval": "95% interval", "guide": "perfect calibration"})
     return plot.svg("The share of spam among messages of each score")
-
-

@@ -109,5 +109,5 @@ def _without(word: str, text: str) -> str:
     shorter = re.sub(rf"(?<![a-z]){pattern}(?![a-z])", "", text, flags=re.IGNORECASE)
     if shorter != text:
         return shorter
-    # Folding changed its spelling, as with an accent.
-    return " ".join(piece for piece in text.split() if word not in words_of(piece))
+    # Folding changed its spelling, as with an accent. Without spaces, a piece may be all the text.
+    return " ".join(piece for piece in text.split() if words_of(piece) != {word})

@@ -27,24 +27,24 @@ SOURCES = {
     "codes": ("codes.tsv",),
 }
 # The budget is over all ham, of which much is marketing and written near pairs. It is the one
-# that holds just under 0.5% of the codes and notices of a source left out.
-RECIPE = Recipe(max_fpr=0.04)
+# that just catches 90% of the smishing of a source left out.
+RECIPE = Recipe(max_fpr=0.034)
 # Capitals and punctuation tell written messages from real ones, not spam from ham.
 GROUP_RATES = {"pairs": 3.0, "characters": 0.5, "context": 0.75, "shapes": 0.0, "links": 2.0}
 # A loose fit, because the starter meets senders that it has never seen. It is wary, too, of a
 # language that it only half knows: there a link alone would decide.
 TUNING = Tuning(
-    cost=0.1,
+    cost=0.15,
     leaning=False,
     bias=-0.25,
     group_rates=GROUP_RATES,
-    written_familiarity=0.04,
+    written_familiarity=0.035,
     strange=-4.5,
     harmless=-2.0,
 )
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
-# Written spam that gives no way to answer it reads like chat.
+# Written spam with a way to answer it, and without: that reads like chat.
 LURE_WEIGHT, OPENER_WEIGHT = 2.0, 0.3
 UNREADABLE_WEIGHT = 0.3
 WRITINGS = 3
