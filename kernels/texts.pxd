@@ -10,14 +10,14 @@ cdef struct Span:
 
 
 cdef extern from *:
-    void _prefetch "__builtin_prefetch"(const void*) noexcept nogil
+    void fetch_early "__builtin_prefetch"(const void*) noexcept nogil
 
 
 cdef inline void prefetch(const Span* span) noexcept nogil:
     """Start fetching a text that will be read soon. Strings lie scattered over the heap."""
-    _prefetch(span.data)
-    _prefetch(span.data + span.size // 2)
-    _prefetch(span.data + span.size)
+    fetch_early(span.data)
+    fetch_early(span.data + span.size // 2)
+    fetch_early(span.data + span.size)
 
 
 cdef class Texts:

@@ -8,6 +8,7 @@ from smsift.worker.fields cimport Label
 from smsift.worker.text_sources cimport TextSources
 
 import codecs
+import re
 from collections import namedtuple
 from contextlib import suppress
 from typing import Any, TypedDict
@@ -26,7 +27,7 @@ Record = namedtuple("Record", "texts sender tenant")
 
 @cython.final
 cdef class RecordReader:
-    cdef object _decode_json, _decode_lone_text
+    cdef object _decode_json, _decode_flat
     cdef TextSources _sources
     cdef Label _sender, _tenant
 
@@ -40,8 +41,12 @@ cdef class RecordReader:
         paths = self._sources.paths + labels
         if settings.value_format == "json":
             self._decode_json = _decoder(paths)
-            if len(paths) == 1 and self._sources._text_paths:
-                self._decode_lone_text = _lone_text_decoder(paths[0].steps)
+            if len(self._sources.paths) == 1 and self._sources._text_paths:
+                self._decode_flat = _flat_decoder(
+                    text=settings.text_field,
+                    sender=settings.sender_field,
+                    tenant=settings.tenant_field,
+                )
         elif [path.steps for path in paths] != [("text",)]:
             raise InputError(
                 "value-format plain has no fields; only @key and @header:NAME work with it"
@@ -78,7 +83,15 @@ cdef class RecordReader:
                     raise Unreadable("null_value")
                 if self._decode_json is None:
                     texts.append(_plain_text(value))
-                elif not self._add_lone_text(value, texts):
+                elif (flat := self._flat_record(value)) is not None:
+                    texts.append(flat.text)
+                    if senders is not None:
+                        senders[i] = flat.sender or None
+                    if tenants is not None:
+                        tenants[i] = flat.tenant or None
+                    ends[i] = start + 1
+                    continue
+                else:
                     document = self._document(value)
                     self._sources.add_texts(document, texts, figures)
             except Unreadable as error:
@@ -98,15 +111,14 @@ cdef class RecordReader:
             ends[i] = len(texts)
         return Batch(texts, text_ends, senders, tenants, causes, figures)
 
-    cdef bint _add_lone_text(self, value, list texts) except -1:
-        """Read the usual record, whose one field is a short string, without building a dict."""
-        if self._decode_lone_text is None or len(<bytes?>value) > TEXT_LIMIT:
-            return False
+    cdef object _flat_record(self, value):
+        """Read the usual record, whose fields are short strings, without building a dict."""
+        if self._decode_flat is None or len(<bytes?>value) > TEXT_LIMIT:
+            return None
         try:
-            texts.append(self._decode_lone_text(value).text)
+            return self._decode_flat(value)
         except (msgspec.DecodeError, ValueError, RecursionError):
-            return False  # The general way names the cause.
-        return True
+            return None  # The general way reads it, or names the cause.
 
     cdef object _document(self, value):
         try:
@@ -140,10 +152,14 @@ def _decoder(paths):
     return msgspec.json.Decoder(TypedDict("Fields", dict.fromkeys(names, Any), total=False)).decode
 
 
-def _lone_text_decoder(steps):
-    if len(steps) != 1 or type(steps[0]) is not str or not steps[0].isidentifier():
+def _flat_decoder(**sources):
+    """Give None unless each setting names one top-level field of its own."""
+    names = {role: paths[0] for role, paths in sources.items() if paths}
+    if sum(len(paths or ()) for paths in sources.values()) != len(set(names.values())):
         return None
-    fields = msgspec.defstruct("Lone", [("text", str)], rename={"text": steps[0]}, gc=False)
+    if not all(re.fullmatch(r"[\w-]+", name, re.ASCII) for name in names.values()):
+        return None
+    fields = msgspec.defstruct("Flat", [(role, str) for role in names], rename=names, gc=False)
     return msgspec.json.Decoder(fields).decode
 
 

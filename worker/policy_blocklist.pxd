@@ -15,12 +15,14 @@ cdef struct Unit:
 
 @cython.final
 cdef class Blocklist:
-    cdef RuleTable _domains, _phones, _phrases
+    cdef RuleTable _domains, _phones, _words, _phrases
+    cdef int32_t _fewest_digits
     cdef Tokenizer _tokenizer
     cdef Unit* _units
     cdef Py_ssize_t _capacity
 
     cdef int32_t match(self, const Tokens* tokens, const uint8_t* text, int32_t tenant) except -1
+    cdef int _add_number(self, bytes digits, int32_t tenant, int32_t rule) except -1
     cdef int32_t _cut(self, const Tokens* tokens) except -1
     cdef int32_t _match_links(
         self, const Tokens* tokens, const uint8_t* text, int32_t tenant

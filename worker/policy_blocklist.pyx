@@ -4,7 +4,7 @@ cimport cython
 from libc.stdlib cimport free, realloc
 
 from smsift.kernels cimport tokens as t
-from smsift.kernels.texts cimport Texts
+from smsift.kernels.texts cimport Texts, fetch_early
 from smsift.kernels.tokens cimport Link, Token, hash_bytes, mix, origin, run_end
 from smsift.worker.policy_table cimport Slot, padded
 
@@ -34,7 +34,9 @@ cdef class Blocklist:
     """Holds scratch space, so only one thread may use it at a time."""
 
     def __cinit__(self):
-        self._domains, self._phones, self._phrases = RuleTable(), RuleTable(), RuleTable()
+        self._domains, self._phones = RuleTable(), RuleTable()
+        self._words, self._phrases = RuleTable(), RuleTable()
+        self._fewest_digits = LONGEST_NUMBER
         self._tokenizer = Tokenizer()
 
     def __dealloc__(self):
@@ -50,35 +52,42 @@ cdef class Blocklist:
         digits = re.sub(r"\D", "", found[2]).lstrip("0").encode() if found else b""
         if not SHORTEST_NUMBER <= len(digits) <= LONGEST_NUMBER:
             raise InputError(f"a phone number has {SHORTEST_NUMBER} to {LONGEST_NUMBER} digits")
-        self._phones.add(mix(int(digits), 0), tenant, rule)
+        self._add_number(digits, tenant, rule)
         national = digits[_country_code_size(digits):].lstrip(b"0")
         if found[1] and len(national) > LONGEST_SHORT_CODE:
-            self._phones.add(mix(int(national), 0), tenant, rule)
+            self._add_number(national, tenant, rule)
+
+    cdef int _add_number(self, bytes digits, int32_t tenant, int32_t rule) except -1:
+        self._fewest_digits = min(self._fewest_digits, len(digits))
+        return self._phones.add(mix(int(digits), 0), tenant, rule)
 
     def add_phrase(self, str phrase, int32_t tenant, int32_t rule):
         cdef Texts one = Texts((phrase,))
         cdef const Tokens* tokens = &self._tokenizer.tokens
         self._tokenizer.read(one.spans[0].data, one.spans[0].size)
         cdef int32_t count = self._cut(tokens), index, letters = 0
-        cdef uint64_t key = 0
         for index in range(count):
             letters += self._units[index].end - self._units[index].start
         if letters < 2:
             raise InputError("a phrase without two letters or digits would match nearly everything")
         if count > LONGEST_PHRASE:
             raise InputError(f"a phrase has at most {LONGEST_PHRASE} words or Chinese characters")
-        # Each beginning of a phrase is stored, so a search stops at the first word that differs.
-        for index in range(count):
-            key = mix(self._units[index].hash, key) if index else self._units[0].hash
+        # Each beginning of two words or more is stored, so a search stops where a word differs.
+        cdef uint64_t key = self._units[0].hash
+        for index in range(1, count):
+            key = mix(self._units[index].hash, key)
             self._phrases.insert(key)
-        self._phrases.add(key, tenant, rule)
+        (self._phrases if count > 1 else self._words).add(key, tenant, rule)
 
     cdef int32_t match(self, const Tokens* tokens, const uint8_t* text, int32_t tenant) except -1:
         """Return the rule that blocks a text, or 0."""
         cdef int32_t rule = self._match_links(tokens, text, tenant) if self._domains.count else 0
-        if rule or not (self._phones.count or self._phrases.count):
+        if rule or not (self._phones.count or self._words.count or self._phrases.count):
             return rule
-        cdef int32_t count = self._cut(tokens)
+        cdef int32_t count = self._cut(tokens), index
+        cdef const Unit* units = self._units
+        for index in range(1, count):
+            fetch_early(self._phrases.marks_of(mix(units[index].hash, units[index - 1].hash)))
         if self._phones.count:
             rule = self._match_phones(tokens, count, tenant)
         return rule or self._match_phrases(count, tenant)
@@ -111,14 +120,18 @@ cdef class Blocklist:
         return unit - self._units
 
     cdef int32_t _match_phrases(self, int32_t count, int32_t tenant) noexcept:
+        cdef const Unit* units = self._units
         cdef const Slot* slot
         cdef int32_t first, last, rule
         cdef uint64_t key
         for first in range(count):
-            key = self._units[first].hash
-            for last in range(first, count):
-                if last > first:
-                    key = mix(self._units[last].hash, key)
+            key = units[first].hash
+            if self._words.count:
+                rule = self._words.rule_at(self._words.find(key), tenant)
+                if rule:
+                    return rule
+            for last in range(first + 1, count):
+                key = mix(units[last].hash, key)
                 slot = self._phrases.find(key)
                 if slot == NULL:
                     break
@@ -128,19 +141,21 @@ cdef class Blocklist:
         return 0
 
     cdef int32_t _match_phones(self, const Tokens* tokens, int32_t count, int32_t tenant) noexcept:
-        cdef int32_t first, start, rule
-        for first in range(count):
+        cdef int32_t first, start, rule, digits = 0, found = 0
+        # Backwards, to know how many digits follow: most numbers are too short to look up.
+        for first in range(count - 1, -1, -1):
             start = self._units[first].start
-            if not tokens.classes[start] & t.DIGIT:
+            digits += self._units[first].end - start
+            digits *= tokens.classes[start] & t.DIGIT != 0
+            if digits < self._fewest_digits:
                 continue
             rule = self._match_number(tokens, first, count, 0, tenant)
             if not rule and start and tokens.plain[start - 1] == c"+":
                 rule = self._match_number(
                     tokens, first, count, _country_code_size(tokens.plain + start), tenant
                 )
-            if rule:
-                return rule
-        return 0
+            found = rule or found
+        return found
 
     cdef int32_t _match_number(
         self, const Tokens* tokens, int32_t first, int32_t count, int32_t skipped, int32_t tenant

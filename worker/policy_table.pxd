@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from smsift.kernels.tokens cimport mix
@@ -12,7 +13,8 @@ cdef struct Slot:
 
 
 cdef inline uint64_t key_marks(uint64_t key) noexcept nogil:
-    return (<uint64_t>1 << (key >> 58)) | (<uint64_t>1 << (key >> 52 & 63))
+    cdef uint64_t one = 1
+    return one << (key >> 58) | one << (key >> 52 & 63) | one << (key >> 46 & 63)
 
 
 cdef inline bytes padded(bytes name):
@@ -20,6 +22,7 @@ cdef inline bytes padded(bytes name):
     return name + bytes(8)
 
 
+@cython.final
 cdef class RuleTable:
     cdef Slot* _slots
     # Eight bits a slot. Nearly every look-up misses, and this stays in the processor's cache.
@@ -39,8 +42,11 @@ cdef class RuleTable:
             at = (at + 1) & self._mask
         return self._slots + at
 
+    cdef inline uint64_t* marks_of(self, uint64_t key) noexcept:
+        return self._marks + ((key >> 1 & self._mask) >> 3)
+
     cdef inline const Slot* find(self, uint64_t key) noexcept:
-        if key_marks(key) & ~self._marks[(key >> 1 & self._mask) >> 3]:
+        if key_marks(key) & ~self.marks_of(key)[0]:
             return NULL
         cdef const Slot* slot = self._place(key | 1)
         return slot if slot.key else NULL

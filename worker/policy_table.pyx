@@ -1,10 +1,13 @@
 """A flat table from 64-bit hashes to rules. Tenants and rules count from 1."""
 
+cimport cython
 from libc.stdlib cimport calloc, free
+from libc.string cimport memchr
 
 from smsift.kernels.tokens cimport hash_bytes
 
 
+@cython.final
 cdef class RuleTable:
     def __cinit__(self):
         self._resize(64)
@@ -28,13 +31,14 @@ cdef class RuleTable:
 
     cdef int32_t match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept:
         """Look up a host and each domain above it."""
-        cdef int32_t at, rule
-        for at in range(max(0, size - LONGEST_HOST), size):
-            if at == 0 or host[at - 1] == c".":
-                rule = self.rule_at(self.find(hash_bytes(host + at, size - at)), tenant)
-                if rule:
-                    return rule
-        return 0
+        cdef const uint8_t* end = host + size
+        cdef int32_t rule = 0
+        while host < end and not rule:
+            if end - host <= LONGEST_HOST:
+                rule = self.rule_at(self.find(hash_bytes(host, end - host)), tenant)
+            host = <const uint8_t*>memchr(host, c".", end - host)
+            host = end if host == NULL else host + 1
+        return rule
 
     cdef Slot* insert(self, uint64_t key) except NULL:
         if <uint64_t>self.count > self._mask // 2:
@@ -42,7 +46,7 @@ cdef class RuleTable:
         cdef Slot* slot = self._place(key | 1)
         self.count += slot.key == 0
         slot.key = key | 1
-        self._marks[(key >> 1 & self._mask) >> 3] |= key_marks(key)
+        self.marks_of(key)[0] |= key_marks(key)
         return slot
 
     cdef int _resize(self, uint64_t size) except -1:
