@@ -11,9 +11,9 @@ import resource
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Sample = TypeVar("Sample")
 
@@ -106,27 +106,10 @@ def speedup(
     )
 
 
-def cost(
-    work: str,
-    beside: str,
-    ours: Sequence[float],
-    theirs: Sequence[float],
-    *,
-    goal: float | None = None,
-    count: int = 1,
-    note: str = "",
-) -> Row:
-    """Say how many times as long we take. The goal is a ceiling."""
-    return Row(
-        work=work,
-        beside=beside,
-        samples=[our / their for our, their in zip(ours, theirs, strict=True)],
-        goal=goal,
-        at_most=True,
-        ours=_typical(ours, count),
-        theirs=_typical(theirs, count),
-        note=note,
-    )
+def cost(work: str, beside: str, ours: Sequence[float], theirs: Sequence[float], **how: Any) -> Row:
+    """Say how many times as long we take, with the options of `speedup`. The goal is a ceiling."""
+    row = speedup(work, beside, ours, theirs, **how)
+    return replace(row, samples=[1 / ratio for ratio in row.samples], at_most=True)
 
 
 def figure(number: float) -> str:

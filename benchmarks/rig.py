@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import psutil
+from msgspec.json import encode
 
 from smsift.kafka import clients
 from smsift.kafka.topics import create_topics
@@ -20,6 +20,7 @@ from smsift.worker.settings import WorkerSettings
 
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE_SECONDS = 900
+SENDERS = 97
 
 
 @contextmanager
@@ -59,7 +60,7 @@ def records(texts: Sequence[str]) -> list[tuple[bytes, bytes]]:
     """Wrap texts as a gateway would: keyed by recipient, with a few fields beside the text."""
     numbers = (f"+1555{index * 7919 % 10**7:07}" for index in range(len(texts)))
     return [
-        (to.encode(), msgspec.json.encode({"id": i, "from": "Acme", "to": to, "text": text}))
+        (to.encode(), encode({"id": i, "from": f"Acme{i % SENDERS}", "to": to, "text": text}))
         for i, (to, text) in enumerate(zip(numbers, texts, strict=True))
     ]
 

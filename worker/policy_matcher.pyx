@@ -75,19 +75,15 @@ cdef class Matches(Listener):
 
     cdef int _match_senders(self, list senders, blocked_senders) except -1:
         cdef Py_ssize_t record, text
-        cdef int32_t blocked = 0, rule = 0
-        cdef Scope scope = None
-        cdef object sender = None
+        cdef int32_t rule
+        cdef Scope scope
         if len(senders) != self._ends.shape[0]:
             raise ValueError("a batch needs senders for all of its records, or for none")
         for record in range(self._ends.shape[0]):
-            # Bulk messages come in runs from one sender.
-            if scope is not self._scopes[record] or sender != senders[record]:
-                scope, sender = self._scopes[record], senders[record]
-                if blocked_senders is not None:
-                    blocked = _blocked_sender(sender, blocked_senders, scope.number)
-                rule = _allowed_sender(sender, scope.allowed_senders)
-            self._blocks[record] = blocked
+            scope, sender = self._scopes[record], senders[record]
+            if blocked_senders is not None:
+                self._blocks[record] = _blocked_sender(sender, blocked_senders, scope.number)
+            rule = _allowed_sender(sender, scope.allowed_senders)
             for text in range(self._ends[record - 1] if record else 0, self._ends[record]):
                 self._allows[text] = rule
         return 0
