@@ -15,7 +15,9 @@ from smsift.kernels import segmenter
 TESTS = Path(__file__).resolve().parents[1]
 # As in setup.py: with Cython's own checks on, this would not be the code that ships.
 DIRECTIVES = "boundscheck=False,wraparound=False,cdivision=True,initializedcheck=False"
-FLAGS = ["-O1", "-gline-tables-only", "-fwrapv", "-w", "-fsanitize=address,fuzzer-no-link"]
+FLAGS = ["-O1", "-gline-tables-only", "-w", "-fsanitize=address,fuzzer-no-link"]
+# The build assumes that no signed number overflows.
+FLAGS += ["-fsanitize=signed-integer-overflow", "-fsanitize-trap=signed-integer-overflow"]
 
 
 def build(folder: Path) -> None:

@@ -39,6 +39,7 @@ class Tuning:
     leaning: bool = True  # whether a feature moves more freely when it leans to one label
     bias: float | None = None  # where wholly unknown words lie between the margins; else fitted
     group_rates: Mapping[str, float] | None = None  # how freely each group moves; else 1
+    emission_rate: float = 1.0  # how freely the HMM moves
     written_familiarity: float = 1.0  # what a model-written template counts towards a familiar word
     strange: float = 0.0  # log-odds added when few of a message's words are familiar
     harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
@@ -147,7 +148,8 @@ def _fit(
         # With no centroids to judge the body, the HMM itself must tell spam from all ham.
         alone = recipe.method == "hmm"
         filler, start = (~examples.spam, emissions * 0) if alone else (examples.chat, emissions)
-        emissions = fitting.fit_emissions(examples, chosen, rates, recipe.seed, filler, start)
+        paced = rates * np.float32(tuning.emission_rate)
+        emissions = fitting.fit_emissions(examples, chosen, paced, recipe.seed, filler, start)
         if alone:
             # Sharper, and with a longer body, so that even weak evidence gives a gain to rank by.
             emissions = LONE_SHARPNESS * emissions + 4 * fitting.untrained_emissions()

@@ -38,6 +38,7 @@ TUNING = Tuning(
     leaning=False,
     bias=-0.25,
     group_rates=GROUP_RATES,
+    emission_rate=3.0,
     written_familiarity=0.035,
     strange=-4.5,
     harmless=-2.0,
