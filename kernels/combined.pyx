@@ -93,7 +93,10 @@ cdef class CombinedScorer:
         cdef hmm.Body body
         self._decode(tokens, &body)
         cdef double scale = self.centroid_scale * f.length_scale(body.end - body.start)
-        cdef double share = self._gain_odds(body.gain) / body.gain if body.gain else 0
+        # The body's words share its gain, and with it the cost of entering and leaving.
+        cdef int switches = (body.start > 0) + (body.end < f.row_count(tokens))
+        cdef double emitted = body.gain + switches * self.switch_cost
+        cdef double share = self._gain_odds(body.gain) / emitted if body.gain else 0
         cdef f.Walk walk = f.begin_walk(tokens)
         cdef uint32_t[LINK_ROWS * ROW] rows
         cdef int row, start, end = 0
