@@ -9,6 +9,7 @@ import numpy as np
 from smsift.errors import InputError
 from smsift.kernels.tokenizer import MAX_TEXT_BYTES
 from smsift.worker.batch import Batch
+from smsift.worker.line_ends import cut_lines
 
 # No larger than a text may be, so only a block's first line can be over the limit.
 _BLOCK_BYTES = MAX_TEXT_BYTES
@@ -21,10 +22,9 @@ def line_batches(
     for number, block in enumerate(_blocks(stream, name)):
         if number == 0:
             block = _without_mark(block, name)
-        lines = (block.replace(b"\r\n", b"\n") if b"\r" in block else block).split(b"\n")
-        lines.pop()
+        lines, not_ascii = cut_lines(block.replace(b"\r\n", b"\n") if b"\r" in block else block)
         batch = Batch.of_texts(lines, sender, tenant)
-        if len(lines[0]) > MAX_TEXT_BYTES or not _is_utf8(block):
+        if len(lines[0]) > MAX_TEXT_BYTES or not _is_utf8(b"\n".join(not_ascii)):
             batch = _without_unreadable(batch, lines)
         yield batch
 
