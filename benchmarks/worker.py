@@ -14,7 +14,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from confluent_kafka import KafkaException
 
 from benchmarks import messages, rig
@@ -25,7 +24,6 @@ from smsift.worker.settings import WorkerSettings
 from smsift.worker.start import committed
 
 PARTITIONS = 6
-POLICY_ENTRIES = 100_000
 # A slow peer is measured for this long, and not to the end of the backlog.
 LONGEST_SECONDS = 8.0
 PEERS = {
@@ -54,15 +52,13 @@ def run(quick: bool) -> list[Row]:
     with (
         tempfile.TemporaryDirectory() as folder,
         rig.broker() as brokers,
-        _backlog(brokers, PARTITIONS, records) as backlog,
-        _backlog(brokers, 10 * PARTITIONS, records) as wide,
+        backlog_of(brokers, PARTITIONS, records) as backlog,
+        backlog_of(brokers, 10 * PARTITIONS, records) as wide,
     ):
         model, quix = Path(folder, "fasttext.bin"), _install_quix()
         train_fasttext(messages.training_corpus(), character_ngrams=True).save_model(str(model))
-        policy = ["--policy", str(_write_policy(Path(folder))), "--sender-field", "from"]
         contenders = {
             "smsift": partial(drain, backlog, rig.worker_command),
-            "policy": partial(drain, backlog, lambda each: rig.worker_command(each, *policy)),
             "wide": partial(drain, wide, rig.worker_command),
         }
         for peer in PEERS:
@@ -118,19 +114,16 @@ def _rows(samples: dict[str, list[Sample]], quix_version: str) -> list[Row]:
             "worker, exactly once", beside, cpu["smsift"], cpu[peer], goal=goal, note=note
         )
         rows.append(with_rates(row, "smsift", peer))
-    for name, work, beside, ceiling in (
-        ("policy", f"worker, policy of {POLICY_ENTRIES:,} entries", "no policy", None),
-        ("wide", f"worker, {10 * PARTITIONS} partitions", f"{PARTITIONS} partitions", 10),
-    ):
-        row = cost(work, beside, cpu[name], cpu["smsift"], goal=ceiling)
-        rows.append(with_rates(row, name, "smsift"))
+    work, beside = f"worker, {10 * PARTITIONS} partitions", f"{PARTITIONS} partitions"
+    row = cost(work, beside, cpu["wide"], cpu["smsift"], goal=10)
+    rows.append(with_rates(row, "wide", "smsift"))
     peaks = [each.megabytes for each in samples["wide"]]
     work = f"worker's peak memory behind the backlog, {10 * PARTITIONS} partitions"
     return [*rows, Row(work=work, samples=peaks, unit="MB", goal=300, at_most=True)]
 
 
 @contextmanager
-def _backlog(
+def backlog_of(
     brokers: str, partitions: int, records: list[tuple[bytes, bytes]]
 ) -> Iterator[Backlog]:
     with rig.pipeline(brokers, partitions) as settings:
@@ -148,20 +141,6 @@ def _peer(name: str, model: Path, settings: WorkerSettings) -> list[str]:
     places = [settings.brokers, settings.group, topics.input, topics.ham, topics.spam, str(model)]
     # -P keeps this folder's modules from shadowing those that the peers import.
     return [sys.executable, "-P", str(script), name, *places]
-
-
-def _write_policy(folder: Path) -> Path:
-    each = range(POLICY_ENTRIES // 4)
-    lists = {
-        "senders": [f"sender{number}" for number in each],
-        "domains": [f"blocked{number}.example" for number in each],
-        "phones": [f"+4470{number:08}" for number in each],
-        "phrases": [f"your offer w{number}x" for number in each],
-    }
-    lines = [f"{name} = {msgspec.json.encode(values).decode()}" for name, values in lists.items()]
-    path = folder / "policy.toml"
-    path.write_text("\n".join(["[[block]]", 'id = "listed"', *lines]), encoding="utf-8")
-    return path
 
 
 def _install_quix() -> Path:

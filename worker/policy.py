@@ -1,7 +1,6 @@
 """An operator's rules, compiled for matching."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 
 from smsift.errors import InputError
@@ -35,7 +34,6 @@ class Policy:
                 self._block(rule, number, scope.number)
             else:
                 _allow(rule, number, scope)
-        self._rules_of_sender = self._blocked_senders.finder()
 
     @classmethod
     def load(cls, path: Path, records: RecordSettings | None = None) -> "Policy":
@@ -56,7 +54,7 @@ class Policy:
             self._scopes,
             self._stranger,
             self._blocklist,
-            self._rules_of_sender,
+            self._blocked_senders if self._blocked_senders.rules else None,
         )
 
     def _block(self, rule: BlockRule, number: int, tenant: int) -> None:
@@ -70,21 +68,22 @@ class Policy:
         _each(rule, "phrases", lambda entry: self._blocklist.add_phrase(entry, tenant, number))
 
 
-class _BlockedSenders:
+class _BlockedSenders(dict[str, dict[int, int]]):
+    """Maps any sender to its rules by tenant, and remembers recent senders."""
+
     def __init__(self) -> None:
-        self._rules: dict[str, dict[int, int]] = {}
+        self.rules: dict[str, dict[int, int]] = {}
 
     def add(self, entry: str, tenant: int, rule: int) -> None:
         key = names.sender_key(names.checked_sender(entry))
-        self._rules.setdefault(key, {}).setdefault(tenant, rule)
+        self.rules.setdefault(key, {}).setdefault(tenant, rule)
 
-    def finder(self) -> Callable[[str], dict[int, int] | None] | None:
-        """Return what maps a sender to its rules by tenant, or None if no sender is blocked."""
-        return lru_cache(REMEMBERED_SENDERS)(self._find) if self._rules else None
-
-    def _find(self, sender: str) -> dict[int, int] | None:
-        found = filter(None, map(self._rules.get, names.sender_keys(sender)))
-        return {tenant: rule for rules in found for tenant, rule in rules.items()} or None
+    def __missing__(self, sender: str) -> dict[int, int]:
+        if len(self) >= REMEMBERED_SENDERS:
+            self.clear()
+        found = filter(None, map(self.rules.get, names.sender_keys(sender)))
+        self[sender] = {tenant: rule for rules in found for tenant, rule in rules.items()}
+        return self[sender]
 
 
 def _scope(number: int, tenant: Tenant, file: PolicyFile) -> Scope:

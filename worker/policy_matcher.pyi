@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,6 @@ class Matches(Listener):
         scopes: dict[str | None, Scope],
         stranger: Scope,
         blocklist: Blocklist,
-        blocked_senders: Callable[[str], dict[int, int] | None] | None,
+        blocked_senders: dict[str, dict[int, int]] | None,
     ) -> None: ...
     def hear_rest(self, texts: Sequence[str | bytes]) -> None: ...

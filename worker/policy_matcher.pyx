@@ -129,13 +129,15 @@ cdef int32_t _blocked_sender(sender, rules_of, int32_t tenant) except -1:
         for each in <list>sender:
             rule = rule or _blocked_sender(each, rules_of, tenant)
     elif sender is not None and len(<str?>sender) <= LONGEST_SENDER:
-        rules = rules_of(sender)
+        rules = rules_of[sender]
         rule = rules.get(0) or rules.get(tenant, 0) if rules else 0
     return rule
 
 
 cdef int32_t _allowed_sender(sender, dict allowed) except -1:
     """Return a rule only if every one of a record's senders is allowed."""
+    if not allowed:
+        return 0
     if type(sender) is list:
         return min([allowed.get(each, 0) for each in <list>sender])
     return allowed.get(sender, 0)
