@@ -6,20 +6,19 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks import messages, rig
+from benchmarks import rig
 from benchmarks.harness import Row, interleave, speedup
-from benchmarks.worker import PARTITIONS, backlog_of, drain
+from benchmarks.records import POLICY_ENTRIES
+from benchmarks.worker import PARTITIONS, backlog_of, backlog_records, drain
 
-POLICY_ENTRIES = 100_000
 ROUNDS = 21  # One round's noise is larger than the cost that it measures.
 
 
 def run(quick: bool) -> list[Row]:
-    records = rig.records(messages.english(300_000 if quick else 1_000_000))
     with (
         tempfile.TemporaryDirectory() as folder,
         rig.broker() as brokers,
-        backlog_of(brokers, PARTITIONS, records) as backlog,
+        backlog_of(brokers, PARTITIONS, backlog_records(quick)) as backlog,
     ):
         policy = ["--policy", str(_write_policy(Path(folder))), "--sender-field", "from"]
         contenders = {

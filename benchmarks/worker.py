@@ -48,7 +48,7 @@ class Sample(NamedTuple):
 
 
 def run(quick: bool) -> list[Row]:
-    records = rig.records(messages.english(300_000 if quick else 1_000_000))
+    records = backlog_records(quick)
     with (
         tempfile.TemporaryDirectory() as folder,
         rig.broker() as brokers,
@@ -120,6 +120,10 @@ def _rows(samples: dict[str, list[Sample]], quix_version: str) -> list[Row]:
     peaks = [each.megabytes for each in samples["wide"]]
     work = f"worker's peak memory behind the backlog, {10 * PARTITIONS} partitions"
     return [*rows, Row(work=work, samples=peaks, unit="MB", goal=300, at_most=True)]
+
+
+def backlog_records(quick: bool) -> list[tuple[bytes, bytes]]:
+    return rig.records(messages.english(300_000 if quick else 1_000_000))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import random
 
 import pytest
 from support.kafka import produce, sms
-from support.retraining import campaign, held, run_job, start, summary_of, with_threshold
+from support.retraining import campaign, held, labelled, run_job, start, summary_of, with_threshold
 
 from smsift import Model
 from smsift.kafka.feedback import send_feedback
@@ -43,7 +43,7 @@ def send(kafka, corpus):
 
 
 def all_spam(texts):
-    return Corpus(texts, [True] * len(texts), [""] * len(texts))
+    return labelled(texts, True)
 
 
 def refusals(kafka, **settings):

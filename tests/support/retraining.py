@@ -7,6 +7,7 @@ import sys
 
 from smsift import Model
 from smsift.retrain_settings import RetrainSettings
+from smsift.training.corpus import Corpus
 from smsift.training.retraining.job import retrain
 from support.kafka import PATIENCE, flags
 
@@ -34,6 +35,10 @@ def variant(number):
 def with_threshold(threshold):
     starter = Model.starter()
     return Model.build(starter.header | {"threshold": threshold}, starter.arrays)
+
+
+def labelled(texts, spam):
+    return Corpus(texts, [spam] * len(texts), [""] * len(texts))
 
 
 def held(model, texts):

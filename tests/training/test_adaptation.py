@@ -1,6 +1,7 @@
 import string
 
 import numpy as np
+from support.retraining import held, labelled
 
 from smsift import Model
 from smsift.training.adaptation import adapt
@@ -8,14 +9,6 @@ from smsift.training.corpus import Corpus
 from smsift.training.starter.templates import all_templates, held_out_templates, write_all
 
 CIPHER = str.maketrans(string.ascii_lowercase, "uzxqojvwykgfhbidpcmlenrsat")
-
-
-def labelled(texts, spam):
-    return Corpus(texts, np.full(len(texts), spam), [""] * len(texts))
-
-
-def held(model, texts):
-    return model.scores(texts) >= model.threshold
 
 
 def strange_gateway():

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support.retraining import held, labelled
 
 from smsift import InputError
 from smsift.training.corpus import Corpus
@@ -12,14 +13,6 @@ from smsift.training.starter.templates import all_templates, held_out_templates,
 @pytest.fixture(scope="module")
 def written():
     return write_all([each for each in all_templates() if not each.held_out][::6], seed=1)
-
-
-def labelled(texts, spam):
-    return Corpus(texts, np.full(len(texts), spam), [""] * len(texts))
-
-
-def held(model, texts):
-    return model.scores(texts) >= model.threshold
 
 
 @pytest.mark.parametrize(("method", "least"), [("combined", 0.85), ("de", 0.85), ("hmm", 0.7)])

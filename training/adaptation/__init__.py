@@ -36,7 +36,7 @@ def adapt(
     progress("learning the traffic", 0.1)
     learner, share = general.learn(learner, recipe.max_fpr)
     progress("learning the corrections", 0.8)
-    weights = learner.moved(specific.change(learner))
+    weights = learner.moved(specific.change(learner)).weights
     counts = template_counts(learner.examples)
     header = {
         "kernel": "combined",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from smsift.training.adaptation.learner import HELD_HAM_COST, Learner
+from smsift.training.adaptation.learner import Learner
 from smsift.training.default import fitting
 from smsift.training.default.calibration import RULE_OF_THREE, Values
 from smsift.training.default.fitting import Indices
@@ -41,8 +41,8 @@ def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
     written_ham = ~examples.real & np.isin(learner.corpus.categories, ["code", "notice"])
     written_ham &= learner.leads < -UNSEEN_GAP
     held_ham = examples.real & ~examples.spam & was_held
-    costs = examples.weights * examples.real * np.where(examples.spam, 1, HELD_HAM_COST)
-    best, fewest = (0.0, 0.0), costs[was_held != examples.spam].sum()
+    costs = learner.costs * examples.real
+    best, fewest = (0.0, 0.0), costs[learner.wrong].sum()
     for share, amount in itertools.product(SHARES, CAUTIONS.tolist()):
         leads = reader.leads + share * lesson_rises + amount * caution_rises
         mistakes = costs[(leads >= 0) != examples.spam].sum()
@@ -58,7 +58,7 @@ def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
         return learner, 0.0
     change = np.float32(best[0]) * _lesson(reader, examples.everything)
     change += np.float32(best[1]) * _caution(reader, examples.everything)
-    return replace(reader, weights=reader.moved(change)), best[0]
+    return reader.moved(change), best[0]
 
 
 def _reading_the_labels(learner: Learner) -> Learner:

@@ -60,6 +60,15 @@ class Learner:
         model = Model.build({"kernel": "combined", "threshold": 1}, lifted.to_arrays())
         return log_odds(model.scores(self.corpus.texts)) - LIFT - log_odds(self.threshold)
 
+    @property
+    def wrong(self) -> Labels:
+        return np.not_equal(self.leads >= 0, self.examples.spam)
+
+    @property
+    def costs(self) -> Values:
+        """Price a mistake on each example."""
+        return self.examples.weights * np.where(self.examples.spam, 1, HELD_HAM_COST)
+
     @cached_property
     def _bodies(self) -> Rows:
         return self.examples.rows.bodies(self.weights.emissions, self.weights.switch_cost)[0]
@@ -73,9 +82,8 @@ class Learner:
         # An anchor has to stay about where it is, as it stands for others nearer the threshold.
         anchored = sign * np.clip(sign * leads, margin, margin + ANCHOR_SLACK)
         offsets = np.where(examples.real, leads, anchored) / margin
-        costs = cost * examples.weights * np.where(examples.spam, 1, HELD_HAM_COST)
         table = fitting.fit_centroid(
-            self._bodies, examples, chosen, rates, self.seed, costs, offsets
+            self._bodies, examples, chosen, rates, self.seed, cost * self.costs, offsets
         )
         return np.float32(margin) * table
 
@@ -85,11 +93,9 @@ class Learner:
         rises = np.zeros(len(folds))
         for fold in range(FOLDS):
             unseen = np.flatnonzero(folds == fold)
-            rises[unseen] = self.rises(fit(self, np.flatnonzero(folds != fold)), unseen)
+            change = fit(self, np.flatnonzero(folds != fold))
+            rises[unseen] = self._bodies.group_margins(unseen, change, slot_groups()).sum(1)
         return rises
 
-    def rises(self, change: Table, chosen: Indices) -> Values:
-        return np.asarray(self._bodies.group_margins(chosen, change, slot_groups()).sum(1))
-
-    def moved(self, change: Table) -> Weights:
-        return replace(self.weights, centroid=self.weights.centroid + change)
+    def moved(self, change: Table) -> "Learner":
+        return replace(self, weights=replace(self.weights, centroid=self.weights.centroid + change))

@@ -1,7 +1,5 @@
 """Correct single wordings, through the word pairs and links that only they have."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from smsift.kernels.features import GROUPS, slot_groups
@@ -31,20 +29,19 @@ def change(learner: Learner) -> Table:
     table = np.float32(share) * _correction(learner, examples.everything)
     # A short report has few features to move, and one fit may leave it short of the threshold.
     for _ in range(REFITS if share == 1 else 0):
-        moved = replace(learner, weights=learner.moved(table))
-        if not (examples.real & ((moved.leads >= 0) != examples.spam)).any():
+        moved = learner.moved(table)
+        if not (examples.real & moved.wrong).any():
             break
         table += _correction(moved, examples.everything)
     return table
 
 
 def _correction(learner: Learner, chosen: Indices) -> Table:
-    examples = learner.examples
-    wrong = (learner.leads >= 0) != examples.spam
+    examples, wrong = learner.examples, learner.wrong
     # Traffic that the general change has come to hold is no longer taken for ham.
     chosen = chosen[~(learner.unlabelled & wrong)[chosen]]
     # The more ham has a feature, the less a report may move it. Slots collide, so none is barred.
-    ham = fitting.label_counts(examples, chosen)[1]
+    ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
     own = np.isin(slot_groups(), [GROUPS.index("pairs"), GROUPS.index("links")])
     rates = fitting.feature_rates(examples, chosen) * np.where(own, 1, OTHER_FEATURE_RATE)
     rates = (rates / np.maximum(ham, 1)).astype(np.float32)

@@ -25,7 +25,7 @@ class Examples:
     disguised: NDArray[np.bool_]
     weights: NDArray[np.float64]
     families: NDArray[np.uint64]  # one family never lies on both sides of a split
-    real: NDArray[np.bool_]  # not model-written
+    real: NDArray[np.bool_]  # a real message with a real label: not model-written, nor an anchor
 
     def __len__(self) -> int:
         return len(self.spam)

@@ -33,15 +33,10 @@ def feature_rates(
     return rates
 
 
-def label_counts(examples: Examples, chosen: Indices) -> tuple[Table, Table]:
-    """Weigh the spam, and the ham, that has each feature."""
-    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
-    return spam, examples.rows.counts(chosen, examples.weights * ~examples.spam)
-
-
 def leaning(examples: Examples, chosen: Indices) -> Table:
     """Say how far each feature leans to either label, as naive Bayes would."""
-    spam, ham = label_counts(examples, chosen)
+    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
+    ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
     odds = np.log((spam + 1) / (ham + 1) * ((ham.sum() + 1) / (spam.sum() + 1)))
     return np.asarray(0.3 + np.abs(odds), np.float32)
 
