@@ -1,7 +1,5 @@
 """The worker's side of the consumer group: batches in, and where to resume."""
 
-import threading
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -40,8 +38,9 @@ CLASSIC_TUNING = {
     "session.timeout.ms": 9000,
     "heartbeat.interval.ms": 1000,
 }
-# Under the newer protocol, a client whose coordinator goes away while it joins may never ask again.
-JOIN_SECONDS = 20.0
+# If the reply that revokes a partition times out, the client never asks for it again. The broker
+# then waits this long, by default five minutes, before it gives the partition to another worker.
+NEWER_TUNING = {"max.poll.interval.ms": 30_000}
 DENIED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError.GROUP_AUTHORIZATION_FAILED)
 # The client would skip these records, or try them for ever.
 UNREADABLE = (
@@ -62,7 +61,7 @@ class Batch(NamedTuple):
 
 def inbox_config(settings: WorkerSettings) -> clients.Config:
     config = clients.consumer_config(settings)
-    tuning = TUNING | CLASSIC_TUNING if config["group.protocol"] == "classic" else TUNING
+    tuning = TUNING | (CLASSIC_TUNING if config["group.protocol"] == "classic" else NEWER_TUNING)
     # The client insists on fetches as large as its largest request.
     largest = int(config.get("message.max.bytes", 0))
     return tuning | {"fetch.max.bytes": max(largest, TUNING["fetch.max.bytes"])} | config
@@ -85,12 +84,9 @@ class Inbox:
         config = inbox_config(settings)
         strategy = config.get("partition.assignment.strategy", "cooperative-sticky")
         self._cooperative = strategy == "cooperative-sticky"
-        self._join_may_stall = config["group.protocol"] == "consumer"
-        self._subscribe()
-
-    def _subscribe(self) -> None:
-        self.consumer = clients.connect(Consumer, inbox_config(self._settings))
-        self._outside_since = time.monotonic()
+        self._newer_protocol = config["group.protocol"] == "consumer"
+        self.consumer = clients.connect(Consumer, config)
+        self._as_outsider = self.consumer.consumer_group_metadata()
         self.consumer.subscribe(
             [self._topic],
             on_assign=self._assign,
@@ -98,20 +94,8 @@ class Inbox:
             on_lost=partial(self._revoke, lost=True),
         )
 
-    def _replace_if_stalled(self) -> None:
-        if self._joined or self._starts:
-            self._outside_since = time.monotonic()
-        elif time.monotonic() - self._outside_since > JOIN_SECONDS:
-            log.warning("not in the group yet; trying with a new consumer")
-            stalled = self.consumer
-            self._subscribe()
-            # Closing waits for the coordinator, which the loop must not.
-            threading.Thread(target=stalled.close, daemon=True).start()
-
     def take(self, wait_seconds: float) -> Batch:
         """Wait for one record at most, and return it with those that are already here."""
-        if self._join_may_stall:
-            self._replace_if_stalled()
         self._revoked = False
         items = self.consumer.consume(self._settings.batch_size, 0)
         if not items and wait_seconds and (first := self.consumer.poll(wait_seconds)) is not None:
@@ -130,6 +114,9 @@ class Inbox:
         return [TopicPartition(self._topic, *place) for place in offsets.items()]
 
     def is_member(self) -> bool:
+        # The newer protocol makes no call for an empty assignment, but the member's epoch moves.
+        if self._newer_protocol and not self._joined:
+            self._joined = self.consumer.consumer_group_metadata() != self._as_outsider
         return self._joined and bool(self.consumer.memberid())
 
     def rewind(self) -> None:
@@ -171,8 +158,6 @@ class Inbox:
         self._ever_committed.update(offsets)
 
     def _assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
-        if consumer is not self.consumer:
-            return
         numbers = sorted(each.partition for each in partitions)
         points = self._resume_points(numbers)
         (consumer.incremental_assign if self._cooperative else consumer.assign)(points)
@@ -180,12 +165,11 @@ class Inbox:
         log.info("assigned", partitions=numbers)
 
     def _revoke(self, consumer: Consumer, partitions: list[TopicPartition], lost: bool) -> None:
-        if consumer is not self.consumer:
-            return
         numbers = sorted(each.partition for each in partitions)
         log.info("lost" if lost else "revoked", partitions=numbers)
         self._revoked = True
-        self._joined = self._joined and not lost
+        if lost:
+            self._joined, self._as_outsider = False, consumer.consumer_group_metadata()
         self._on_revoke(lost)
         for number in numbers:
             self._starts.pop(number, None)

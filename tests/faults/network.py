@@ -34,10 +34,14 @@ class Network:
         """Let no byte pass. What was held up arrives afterwards, late."""
         return self._during(self._requests.clear, self._replies.clear)
 
+    def unanswered(self):
+        """Deliver requests but hold up their replies, until clients give up by themselves."""
+        return self._during(self._replies.clear)
+
     @contextmanager
     def deaf(self):
         """Deliver requests but lose their replies, so that no client knows what took effect."""
-        with self._during(self._replies.clear):
+        with self.unanswered():
             yield
             self._loop.call_soon_threadsafe(self._refuse)
 

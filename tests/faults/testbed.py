@@ -29,8 +29,8 @@ SHORT_TIMEOUTS = {
 
 
 class Testbed(Cluster):
-    def __init__(self, stock_timeouts):
-        super().__init__(size=3)
+    def __init__(self, stock_timeouts, size=3):
+        super().__init__(size)
         self._timeouts = {} if stock_timeouts else SHORT_TIMEOUTS
         self._proxied = {broker: (free_port(), free_port()) for broker in self.brokers}
         self.network = Network({front: back for back, front in self._proxied.values()})

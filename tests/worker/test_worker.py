@@ -186,24 +186,34 @@ import smsift.__main__
         assert worker.stop() == 0
 
 
-def test_consumer_that_never_joins_under_the_newer_protocol_is_replaced(kafka):
-    stalling_once = """
-from smsift.worker import inbox
-stalls = [True]
-class Consumer(inbox.Consumer):
-    def subscribe(self, *arguments, **callbacks):
-        if not stalls or not stalls.pop():
-            super().subscribe(*arguments, **callbacks)
-inbox.Consumer, inbox.JOIN_SECONDS = Consumer, 5
+@pytest.mark.parametrize("protocol", ["classic", "consumer"])
+def test_worker_with_no_partition_left_for_it_is_ready(bare_kafka, protocol):
+    create_topics(bare_kafka, partitions=1)
+    option = f"--kafka=group.protocol={protocol}"
+
+    with Worker(bare_kafka, option) as first:
+        wait_until(lambda: first.partitions)
+        with Worker(bare_kafka, option) as spare:
+            wait_until(lambda: scrape(spare)["smsift_ready",], timeout=30)
+            assert not spare.partitions
+
+
+def test_worker_held_up_past_its_poll_interval_joins_again_and_doubles_nothing(kafka):
+    slow_once = """
+import time
+from smsift.worker.judge import Judge
+delays, rule = [5], Judge.rule
+Judge.rule = lambda *arguments: time.sleep(delays.pop() if delays else 0) or rule(*arguments)
 import smsift.__main__
 """
     produce(kafka, [sms(HAM_TEXT)])
-    newer = "--kafka", "group.protocol=consumer"
+    options = "--kafka=group.protocol=consumer", "--kafka=max.poll.interval.ms=2000"
 
-    with Worker(kafka, *newer, program=("-c", stalling_once)) as worker:
-        assert len(read_committed(kafka, kafka.topics.ham, at_least=1)) == 1
-        assert "not in the group yet" in worker.output
+    with Worker(kafka, *options, program=("-c", slow_once)) as worker:
+        event(worker, "lost")
+        wait_until(lambda: sum(group_offsets(kafka).values()) == 1)
         assert worker.stop() == 0
+    assert len(read_committed(kafka, kafka.topics.ham)) == 1
 
 
 def test_refused_writes_fail_readiness_with_the_cause_until_they_are_taken_again(kafka):
