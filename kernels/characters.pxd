@@ -4,6 +4,7 @@ from smsift.kernels.tokens cimport Tokens
 
 
 cdef void simplify(Tokens* tokens, const uint8_t* text, int size) noexcept nogil
+cdef uint32_t plain_character(uint32_t point, bint* letter) noexcept nogil
 
 
 cdef inline int decode(const uint8_t* text, int available, uint32_t* point) noexcept nogil:

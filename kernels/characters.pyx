@@ -51,6 +51,18 @@ cdef inline int _encode(uint8_t* out, uint32_t point) noexcept nogil:
     return length
 
 
+cdef uint32_t plain_character(uint32_t point, bint* letter) noexcept nogil:
+    """Give a letter's plain form, "0" for a digit, and 0 for what does not show. Signs stay."""
+    cdef uint32_t entry = _entry(point), first = entry & 0x7F
+    cdef Kind kind = _kind(entry)
+    letter[0] = kind > STYLED or _is_latin(first)
+    if kind == INVISIBLE or kind == ACCENT:
+        return 0
+    if letter[0]:
+        return entry & TARGET_MASK | (32 if kind <= STYLED else 0)
+    return c"0" if <uint8_t>(first - 48) < 10 else point
+
+
 cdef Alphabet _word_alphabet(const uint8_t* text, int start, int size, int* end) noexcept nogil:
     """Decide whether the word at `start` mixes alphabets, and which one it imitates."""
     cdef int latin = 0, latin_twins = 0, foreign = 0, foreign_twins = 0, cyrillic = 0, length

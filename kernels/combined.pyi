@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from smsift.kernels.tokenizer import Listener
 
 WEIGHT_LIMIT: int
+KERNEL: str
+DETAILED_KERNEL: str
 
 class CombinedScorer:
     def __init__(self, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None: ...

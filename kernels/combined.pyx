@@ -1,12 +1,13 @@
 """The default scorer: Viterbi finds the body of a message, and the centroids judge that body."""
 
 cimport cython
-from libc.math cimport exp
+from libc.math cimport INFINITY, exp
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
 from smsift.kernels cimport features as f
 from smsift.kernels cimport tokens as t
+from smsift.kernels.details cimport SecondLook
 from smsift.kernels.features cimport LINK_ROWS, ROW, TABLE_BITS
 from smsift.kernels.texts cimport Texts, prefetch
 from smsift.kernels.tokenizer cimport Listener, Tokenizer
@@ -21,6 +22,8 @@ from smsift.kernels.tokenizer import words
 # A slot holds centroid * 65536 + emission, so that one addition sums both. Within this limit a
 # row's sum fits each half.
 WEIGHT_LIMIT = 32767 // ROW
+# The kernel's name in a model file, without a second look and with one.
+KERNEL, DETAILED_KERNEL = "combined", "combined-details"
 
 cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
@@ -47,6 +50,8 @@ cdef class CombinedScorer:
     cdef const int32_t[::1] table
     cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange, harmless
     cdef const uint8_t[::1] familiar
+    cdef SecondLook second
+    cdef double floor  # log-odds above this get the second look
     cdef Tokenizer spare
 
     def __cinit__(self, header, arrays):
@@ -58,6 +63,10 @@ cdef class CombinedScorer:
             raise ModelError("the model's scales are out of range")
         self.bias, self.centroid_scale, self.disguise, self.strange, self.harmless = scales[:5]
         self.gain_scale, self.gain_cap, self.switch_cost = scales[5:]
+        self.floor = INFINITY
+        if header["kernel"] == DETAILED_KERNEL:
+            self.second = SecondLook(arrays)
+            self.floor = self.second.floor
 
     def assess(self, texts, Listener listener=None):
         cdef Texts batch = Texts(texts)
@@ -91,8 +100,9 @@ cdef class CombinedScorer:
         cdef const Tokens* tokens = &tokenizer.tokens
         tokenizer.read(one.spans[0].data, one.spans[0].size)
         cdef hmm.Body body
-        self._decode(tokens, &body)
+        cdef double centroid = self._decode(tokens, &body)
         cdef double scale = self.centroid_scale * f.length_scale(body.end - body.start)
+        cdef double odds = self.bias + scale * centroid + self._gain_odds(body.gain)
         # The body's words share its gain, and with it the cost of entering and leaving.
         cdef int switches = (body.start > 0) + (body.end < f.row_count(tokens))
         cdef double emitted = body.gain + switches * self.switch_cost
@@ -110,7 +120,15 @@ cdef class CombinedScorer:
                 weight += scale * sums.centroid + share * sums.emission
                 state = "body"
             explained.append((word, state, weight))
-        return explained
+        if not tokens.count or odds <= self.floor:
+            return explained
+        details = [0.0] * tokens.count
+        if not self._is_strange(tokens):
+            details = self.second.by_token(tokens, one.spans[0].data, body)
+        return [
+            (word, state, self.second.share * weight + detail)
+            for (word, state, weight), detail in zip(explained, details)
+        ]
 
     cdef Tokenizer _borrow(self):
         cdef Tokenizer tokenizer = self.spare
@@ -171,6 +189,11 @@ cdef class CombinedScorer:
             t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - rows >= PADDING_ROWS)
         )
         cdef double odds = self.bias + nearer_spam + self._gain_odds(body.gain)
+        if odds > self.floor:
+            odds *= self.second.share
+            # In a strange language, layout alone would decide.
+            if not self._is_strange(tokens):
+                odds += self.second.odds(tokens, batch.spans[index].data, body)
         odds += self.disguise * (findings[0] & t.DISGUISED)
         # A lure with no risky link can do less harm, and with no number to call even less.
         odds += self.harmless * 0.5 * (f.contact(findings[0]) - f.RISKY_LINK)

@@ -57,8 +57,12 @@ cdef inline Contact contact(uint32_t findings) noexcept nogil:
     return NUMBER_OR_ADDRESS if findings & (t.HAS_PHONE | t.HAS_EMAIL) else NO_CONTACT
 
 
+cdef inline uint64_t salted(uint64_t salt, uint64_t value) noexcept nogil:
+    return (value + salt * 0xD6E8FEB86659FD93ULL) * 0x9E3779B97F4A7C15ULL
+
+
 cdef inline uint32_t slot(Group group, uint64_t salt, uint64_t value) noexcept nogil:
-    cdef uint64_t hash = (value + salt * 0xD6E8FEB86659FD93ULL) * 0x9E3779B97F4A7C15ULL
+    cdef uint64_t hash = salted(salt, value)
     return (<uint32_t>group << EIGHTH_BITS) + (hash >> (64 - EIGHTH_BITS - (group < WORDS)))
 
 

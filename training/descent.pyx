@@ -1,6 +1,6 @@
 """The inner loops of training: passes over feature rows that move or read the weights."""
 
-from libc.math cimport expf
+from libc.math cimport expf, sqrt
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
@@ -18,9 +18,26 @@ cdef class Rows:
     cdef const uint32_t[::1] slots
     cdef const int64_t[::1] starts
     cdef const int64_t[::1] ends
+    cdef double[::1] scales  # of each message's sum
 
     def __cinit__(self, rows, starts, ends):
         self.rows, self.slots, self.starts, self.ends = rows, rows.reshape(-1), starts, ends
+        self.scales = np.empty(self.starts.shape[0])
+        cdef Py_ssize_t message
+        for message in range(self.starts.shape[0]):
+            self.scales[message] = length_scale(self.ends[message] - self.starts[message])
+
+    def of_unit_length(self, const float[::1] rates):
+        """Scale each message by its features' rates, not by their number."""
+        cdef Rows scaled = Rows(self.rows, self.starts, self.ends)
+        cdef Py_ssize_t message, row
+        cdef double total
+        for message in range(self.starts.shape[0]):
+            total = 0
+            for row in range(self.starts[message], self.ends[message]):
+                total += self._row_sum(row, &rates[0])
+            scaled.scales[message] = 1 / sqrt(total) if total else 0
+        return scaled
 
     def bodies(self, const float[::1] emissions, double switch_cost, const uint8_t[::1] whole=None):
         """Give each message's body and its gain. Those marked in `whole` keep all their rows."""
@@ -47,6 +64,10 @@ cdef class Rows:
                 end_view[message] += body.end
                 gain_view[message] = body.gain
         return Rows(self.rows, starts, ends), gains
+
+    def within(self, Rows whole):
+        """Give where each message's rows start and end among its rows in `whole`."""
+        return np.subtract(self.starts, whole.starts), np.subtract(self.ends, whole.starts)
 
     def counts(self, const int64_t[::1] chosen, const double[::1] amounts):
         """Add up, for each feature, the amounts of the chosen messages that have it."""
@@ -79,7 +100,7 @@ cdef class Rows:
                     seen[self.slots[at]] += 1
                 for at in range(ROW * first, ROW * last):
                     seen[self.slots[at]] = 0
-                norms[chosen[index]] = total * length_scale(last - first) ** 2
+                norms[chosen[index]] = total * self.scales[chosen[index]] ** 2
         return result
 
     def fit_margin(
@@ -102,7 +123,7 @@ cdef class Rows:
             for index in range(order.shape[0]):
                 message = order[index]
                 first, last = self.starts[message], self.ends[message]
-                sign, scale = 2.0 * spam[message] - 1, length_scale(last - first)
+                sign, scale = 2.0 * spam[message] - 1, self.scales[message]
                 total = 0
                 for row in range(first, last):
                     total += self._row_sum(row, &weights[0])
@@ -147,7 +168,7 @@ cdef class Rows:
         with nogil:
             for index in range(chosen.shape[0]):
                 first, last = self.starts[chosen[index]], self.ends[chosen[index]]
-                scale = length_scale(last - first)
+                scale = self.scales[chosen[index]]
                 for at in range(ROW * first, ROW * last):
                     margins[index, groups[self.slots[at]]] += weights[self.slots[at]] * scale
         return result

@@ -5,6 +5,7 @@ from pathlib import Path
 from smsift import Model
 from smsift.kernels import modelfile
 from smsift.training.papers import train_paper
+from smsift.training.recipe import train
 from smsift.training.starter.templates import written_messages
 
 DICTIONARY = "pieces.dict"
@@ -23,6 +24,7 @@ def write(folder: Path) -> None:
     _write_inputs(folder / "texts", [text.encode() for text in corpus.texts])
 
     Model.starter().save(folder / "combined.smsift")
+    train(written_messages(2000, seed=0)).save(folder / "combined-details.smsift")
     for method in ("hmm", "de"):
         train_paper(corpus, method, seed=0).save(folder / f"paper-{method}.smsift")
     # Three short texts make a model small enough to be an input.

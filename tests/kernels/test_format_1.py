@@ -19,6 +19,7 @@ SCORES = {
     "รหัสของคุณคือ 4821": 0.104500,
     "Café: mail a@b.example, see www.paypal.com": 0.501426,
 }
+DETAILED_SCORES = [0.210422, 0.353562, 0.919138, 0.402658, 0.289666, 0.118514, 0.500088]
 
 
 def test_tables_are_those_that_format_1_was_trained_with():
@@ -26,8 +27,7 @@ def test_tables_are_those_that_format_1_was_trained_with():
     assert digest[:16] == "2ed1232d63798ae3"
 
 
-@pytest.fixture(scope="module")
-def stored():
+def stored(kernel):
     slots = np.arange(1 << 19)
     centroid, emissions = slots * 7919 % 2001 - 1000, slots * 104729 % 2001 - 1000
     arrays = {
@@ -36,9 +36,15 @@ def stored():
         "scales": np.array([-0.5, 0.001, 1.5, -4, -1, 0.0001, 9000, 800]),
         "emission_step": np.array([0.001]),
     }
-    return Model.build({"kernel": "combined", "threshold": 0.5}, arrays)
+    if kernel == "combined-details":
+        arrays["details"] = np.column_stack([centroid, slots % 97])[: 1 << 18].astype(np.int16)
+        arrays["detail_scales"] = np.array([-3, 0.5, 0.25, 0.01])
+    return Model.build({"kernel": kernel, "threshold": 0.5}, arrays)
 
 
-@pytest.mark.parametrize(("text", "score"), SCORES.items())
-def test_stored_weights_give_the_scores_they_always_gave(stored, text, score):
-    assert stored.classify(text).score == pytest.approx(score, abs=1e-6)
+def test_stored_weights_give_the_scores_they_always_gave():
+    assert stored("combined").scores(SCORES) == pytest.approx(list(SCORES.values()), abs=1e-6)
+
+
+def test_stored_details_give_the_scores_they_always_gave():
+    assert stored("combined-details").scores(SCORES) == pytest.approx(DETAILED_SCORES, abs=1e-6)

@@ -1,11 +1,15 @@
 """Texts that fill each buffer furthest, or would make a careless search quadratic."""
 
+from dataclasses import replace
+
 import pytest
 
 from smsift import Model
 from smsift.kernels.findings import DISGUISED
 from smsift.kernels.tokenizer import MAX_TEXT_BYTES, links, template_keys, words
+from smsift.training.default.weights import Weights
 from smsift.training.papers import train_paper
+from smsift.training.recipe import train
 from smsift.training.starter.templates import written_messages
 
 LINK_LIKE = ["a.", "a-", "a@", "a@a.", "http://", "http://a@", "a.com/", "x.Click", "xn--", "-"]
@@ -16,10 +20,15 @@ PATTERNS = [text.encode() for text in LINK_LIKE + NUMBER_LIKE + WORD_LIKE] + BRO
 CODE = "Acme: 482913 is your login code. 验证码 acme.example/a"
 
 
-@pytest.fixture(scope="module", params=["starter", "hmm", "de"])
+@pytest.fixture(scope="module", params=["starter", "details", "hmm", "de"])
 def model(request):
     if request.param == "starter":
         return Model.starter()
+    if request.param == "details":
+        weights = Weights.from_arrays(train(written_messages(2000, seed=0)).arrays)
+        # Every text is familiar and gets the second look.
+        second, familiar = replace(weights.second, floor=-1e9), weights.familiar | True
+        return replace(weights, second=second, familiar=familiar).to_model({"threshold": 0.5})
     return train_paper(written_messages(100, seed=0), request.param, seed=0)
 
 

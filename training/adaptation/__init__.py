@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from smsift.errors import InputError
+from smsift.kernels.combined import DETAILED_KERNEL, KERNEL
 from smsift.kernels.model import Model
 from smsift.training.adaptation import general, specific
 from smsift.training.adaptation.learner import Learner
@@ -29,7 +30,7 @@ def adapt(
 
     `traffic` is unlabelled text that corrections should leave alone.
     """
-    if root.header["kernel"] != "combined":
+    if root.header["kernel"] not in (KERNEL, DETAILED_KERNEL):
         raise InputError("a model of --preset paper cannot learn corrections; give a base corpus")
     progress = progress or (lambda step, done: None)
     learner = Learner.of(root, corpus, traffic, recipe.seed)
@@ -39,7 +40,6 @@ def adapt(
     weights = learner.moved(specific.change(learner)).weights
     counts = template_counts(learner.examples)
     header = {
-        "kernel": "combined",
         "threshold": root.threshold,
         "recipe": asdict(recipe) | {"root": root.id},
         "counts": counts,
@@ -49,4 +49,4 @@ def adapt(
         },
     }
     progress("learning the corrections", 1.0)
-    return Model.build(header, weights.to_arrays())
+    return weights.to_model(header)

@@ -56,9 +56,18 @@ class Learner:
     @cached_property
     def leads(self) -> Values:
         """Give each example's log-odds above the threshold, on a scale that changes add to."""
-        lifted = replace(self.weights, bias=self.weights.bias + LIFT)
-        model = Model.build({"kernel": "combined", "threshold": 1}, lifted.to_arrays())
-        return log_odds(model.scores(self.corpus.texts)) - LIFT - log_odds(self.threshold)
+        weights, second = self.weights, self.weights.second
+        if not second:
+            return self._odds(weights) - log_odds(self.threshold)
+        looked_at = self._odds(replace(weights, second=replace(second, floor=-1e9)))
+        leads = looked_at - log_odds(self.threshold)
+        # Whatever its details say, a message passes until it rises to the second look.
+        rise = second.share * (self._odds(replace(weights, second=None)) - second.floor)
+        return np.where(rise <= 0, np.minimum(leads, rise), leads)
+
+    def _odds(self, weights: Weights) -> Values:
+        model = weights.raised(bias=LIFT).to_model({"threshold": 1})
+        return log_odds(model.scores(self.corpus.texts)) - LIFT
 
     @property
     def wrong(self) -> Labels:
@@ -98,4 +107,4 @@ class Learner:
         return rises
 
     def moved(self, change: Table) -> "Learner":
-        return replace(self, weights=replace(self.weights, centroid=self.weights.centroid + change))
+        return replace(self, weights=self.weights.raised(change))

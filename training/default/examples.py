@@ -19,6 +19,7 @@ BUSINESS = re.compile(r"\d(?:\d\d|[.,:/]\d)|//|www\.|\.[a-z]{2,4}/")
 
 @dataclass(frozen=True)
 class Examples:
+    texts: list[str]
     rows: Rows
     spam: NDArray[np.bool_]
     chat: NDArray[np.bool_]
@@ -34,6 +35,19 @@ class Examples:
     def everything(self) -> NDArray[np.int64]:
         return np.arange(len(self), dtype=np.int64)
 
+    def take(self, chosen: NDArray[np.int64], rows: Rows) -> "Examples":
+        """Keep some examples, with other rows."""
+        return Examples(
+            [self.texts[index] for index in chosen],
+            rows,
+            self.spam[chosen],
+            self.chat[chosen],
+            self.disguised[chosen],
+            self.weights[chosen],
+            self.families[chosen],
+            self.real[chosen],
+        )
+
     @staticmethod
     def of(
         corpus: Corpus,
@@ -47,6 +61,7 @@ class Examples:
             for text, category in zip(corpus.texts, corpus.categories, strict=True)
         ]
         return Examples(
+            corpus.texts,
             Rows(rows, starts[:-1], starts[1:]),
             corpus.spam,
             np.array(chatty, np.bool_) & ~corpus.spam,

@@ -9,7 +9,7 @@ import numpy as np
 from smsift.errors import InputError
 from smsift.kernels.features import GROUPS, slot_groups
 from smsift.kernels.model import Model
-from smsift.training.default import blending, calibration, fitting
+from smsift.training.default import blending, calibration, fitting, second_look
 from smsift.training.default.calibration import Values
 from smsift.training.default.examples import Examples
 from smsift.training.default.weights import Table, Weights
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 FOLDS = 4
 FEWEST_TEMPLATES = 2
 FAMILIAR_WEIGHT = 1.9  # about two templates
+FLUENT_TEMPLATES = 1000  # with fewer, much of the corpus's own language is strange
 GAIN_CAP = 10.0  # past this, a longer body is no more of a body
 LONE_GAIN_CAP = 100.0  # without centroids, the gain is the whole score
 LONE_SHARPNESS = 3.0
@@ -41,9 +42,10 @@ class Tuning:
     group_rates: Mapping[str, float] | None = None  # how freely each group moves; else 1
     emission_rate: float = 1.0  # how freely the HMM moves
     written_familiarity: float = 1.0  # what a model-written template counts towards a familiar word
-    strange: float = 0.0  # log-odds added when few of a message's words are familiar
+    strange: float = -4.5  # log-odds added when few of a message's words are familiar
     harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
     evolve: bool = True
+    second_look: bool = True
 
 
 CLOSE_FIT = Tuning()
@@ -61,26 +63,30 @@ def train_default(
     margins, gains = _out_of_fold(examples, recipe, progress, tuning)
     spam, weights = examples.spam, examples.weights
 
-    progress("evolving the centroids", 0.8)
+    progress("evolving the centroids", 0.6)
     genes = blending.linear_seed(margins, gains, spam, weights)
     if recipe.method != "hmm" and tuning.evolve:
         genes = blending.evolved(genes, margins, gains, spam, weights, recipe.seed)
-    disguises = DISGUISE_ODDS * examples.disguised
     blended = margins @ genes[:-2] + gains * genes[-2]
     slope, bias = calibration.logistic_fit(blended[:, None], spam, weights)
     slope = max(slope, 1e-6)
-    scores = calibration.probability(slope * blended + bias + disguises)
+
+    progress("fitting on all messages", 0.7)
+    centroid, emissions, bodies, _ = _fit(examples, examples.everything, recipe, tuning)
+    second, odds = None, slope * blended + bias
+    if recipe.method == "combined" and tuning.second_look:
+        progress("taking a second look", 0.8)
+        second, odds = second_look.fit(examples, bodies, odds, FOLDS, recipe.seed + 1)
+
+    scores = calibration.probability(odds + DISGUISE_ODDS * examples.disguised)
     threshold = max(
         0.5, calibration.budget_threshold(scores[~spam], weights[~spam], recipe.max_fpr)
     )
-
     if recipe.method != "hmm":
         # Words never seen, as in a strange language, must not be enough to hold a message.
         strange = bias + slope * genes[-2] * GAIN_CAP + STRANGE_MARGIN
         threshold = max(threshold, float(calibration.probability(strange)))
 
-    progress("fitting on all messages", 0.85)
-    centroid, emissions, _, _ = _fit(examples, examples.everything, recipe, tuning)
     stretches = (slope * genes[:-2]).astype(np.float32)[slot_groups()]
     gain_scale = slope * genes[-2] * (recipe.method != "de")
     familiarity = weights * np.where(examples.real, 1, tuning.written_familiarity)
@@ -93,12 +99,12 @@ def train_default(
         gain_cap=_gain_cap(recipe),
         switch_cost=fitting.SWITCH_COST,
         disguise=DISGUISE_ODDS,
-        strange=tuning.strange,
+        strange=tuning.strange if weights.sum() >= FLUENT_TEMPLATES else 0.0,
         harmless=tuning.harmless,
+        second=second,
     )
     held = scores >= threshold
     header = {
-        "kernel": "combined",
         "threshold": threshold,
         "recipe": asdict(recipe),
         "counts": counts,
@@ -110,8 +116,8 @@ def train_default(
             "warnings": calibration.budget_warnings(counts["ham_templates"], recipe.max_fpr),
         },
     }
-    progress("fitting on all messages", 1.0)
-    return Model.build(header, fitted.to_arrays())
+    progress("setting the threshold", 1.0)
+    return fitted.to_model(header)
 
 
 def template_counts(examples: Examples) -> dict[str, int]:
@@ -131,7 +137,7 @@ def _out_of_fold(
     folds = template_folds(examples.families, FOLDS, recipe.seed + 1)
     margins, gains = np.zeros((len(examples), len(GROUPS))), np.zeros(len(examples))
     for fold in range(FOLDS):
-        progress("cross-validating", 0.8 * fold / FOLDS)
+        progress("cross-validating", 0.6 * fold / FOLDS)
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         centroid, _, bodies, all_gains = _fit(examples, seen, recipe, tuning)
         margins[unseen] = bodies.group_margins(unseen, centroid, slot_groups())

@@ -1,14 +1,26 @@
 """The default model's weights as numbers, and as the arrays of a model file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from smsift.kernels.combined import WEIGHT_LIMIT
-from smsift.kernels.modelfile import Arrays
+from smsift.kernels.combined import DETAILED_KERNEL, KERNEL, WEIGHT_LIMIT
+from smsift.kernels.model import Model
+from smsift.kernels.modelfile import Arrays, Header
 
 Table = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class SecondLook:
+    """Log-odds above `floor` are replaced by `share` of them, a bias and the details."""
+
+    details: NDArray[np.int16]  # each slot's weight, and its part of the squared length
+    floor: float
+    share: float
+    bias: float
+    scale: float
 
 
 @dataclass(frozen=True)
@@ -25,24 +37,40 @@ class Weights:
     disguise: float
     strange: float
     harmless: float
+    second: SecondLook | None = None
+
+    def raised(self, centroid: Table | float = 0, bias: float = 0) -> "Weights":
+        """Add to the final log-odds, of which a second look keeps only a share of the first."""
+        share = self.second.share if self.second else 1
+        moved = self.centroid + np.asarray(centroid / share, np.float32)
+        return replace(self, centroid=moved, bias=self.bias + bias / share)
+
+    def to_model(self, header: Header) -> Model:
+        kernel = DETAILED_KERNEL if self.second else KERNEL
+        return Model.build(header | {"kernel": kernel}, self.to_arrays())
 
     def to_arrays(self) -> Arrays:
-        centroid, centroid_step = _quantised(self.centroid)
-        emissions, step = _quantised(self.emissions)
+        centroid, centroid_step = quantised(self.centroid)
+        emissions, step = quantised(self.emissions)
         gain = [self.gain_scale * step, self.gain_cap / step, self.switch_cost / step]
         findings = [self.disguise, self.strange, self.harmless]
-        return {
+        arrays = {
             "weights": centroid * 65536 + emissions,
             "scales": np.array([self.bias, centroid_step, *findings, *gain]),
             "familiar": np.packbits(self.familiar, bitorder="little"),
             "emission_step": np.array([step]),
         }
+        if look := self.second:
+            scales = np.array([look.floor, look.share, look.bias, look.scale])
+            arrays |= {"details": look.details, "detail_scales": scales}
+        return arrays
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Weights":
         bias, centroid_step, disguise, strange, harmless, *gain = arrays["scales"].tolist()
         gain_scale, gain_cap, switch_cost = gain
         step = float(arrays["emission_step"][0])
+        details = arrays.get("details")
         return Weights(
             (((arrays["weights"] + 0x8000) >> 16) * centroid_step).astype(np.float32),
             (arrays["weights"].astype(np.int16) * step).astype(np.float32),
@@ -54,9 +82,10 @@ class Weights:
             disguise,
             strange,
             harmless,
+            None if details is None else SecondLook(details, *arrays["detail_scales"].tolist()),
         )
 
 
-def _quantised(table: Table) -> tuple[NDArray[np.int32], float]:
+def quantised(table: Table) -> tuple[NDArray[np.int32], float]:
     step = float(np.abs(table).max()) / WEIGHT_LIMIT or 1.0
     return np.rint(table / step).astype(np.int32), step

@@ -40,8 +40,8 @@ TUNING = Tuning(
     group_rates=GROUP_RATES,
     emission_rate=3.0,
     written_familiarity=0.035,
-    strange=-4.5,
     harmless=-2.0,
+    second_look=False,  # spelling and layout tell sources apart, and do not carry to new ones
 )
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
