@@ -61,7 +61,7 @@ def run(quick: bool) -> list[Row]:
     large = [" ".join(small[start : start + LARGE]) for start in range(0, count, LARGE)]
     with tempfile.TemporaryDirectory() as directory:
         policy = Path(directory) / "policy.toml"
-        policy.write_text(_large_policy(small), encoding="utf-8")
+        policy.write_text(varied_policy(small), encoding="utf-8")
         loading = race({"load": partial(Policy.load, policy)}, 3, warm_up=False)["load"]
         return [
             *_rows("one SMS", small, policy, repeats),
@@ -112,7 +112,7 @@ def _record(name: str, text: str) -> Message:
     return Message(value=value, headers=[("system_id", b"esme")] if name == "smpp" else None)
 
 
-def _large_policy(texts: list[str]) -> str:
+def varied_policy(texts: list[str]) -> str:
     """Phrases begin with the traffic's own words and never match, so no search ends early."""
     chance = random.Random(0)
     words = sorted(set(re.findall(r"[a-z]{2,}", " ".join(texts[:2_000]).lower())))

@@ -7,7 +7,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -92,6 +92,12 @@ class Watched:
     def megabytes(self) -> float:
         return float(self._process.memory_info().rss / 1e6)
 
+    def pause(self) -> None:
+        self._process.suspend()
+
+    def resume(self) -> None:
+        self._process.resume()
+
     def output(self) -> str:
         return Path(self._log.name).read_text(errors="replace")
 
@@ -105,6 +111,8 @@ class Watched:
 
     def __exit__(self, *_: object) -> None:
         self._process.terminate()
+        with suppress(psutil.NoSuchProcess):
+            self.resume()
         try:
             self._process.wait(30)
         except psutil.TimeoutExpired:

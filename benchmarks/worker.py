@@ -14,7 +14,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from confluent_kafka import KafkaException
+from confluent_kafka import Consumer, KafkaException
 
 from benchmarks import messages, rig
 from benchmarks.harness import Row, cost, figure, interleave, speedup
@@ -31,6 +31,8 @@ PEERS = {
     "fasttext": ("that loop with msgspec and batched fastText, character n-grams", 2),
     "quix": ("Quix Streams with the same fastText model", 6),
 }
+
+Command = Callable[[WorkerSettings], list[str]]
 
 
 class Backlog(NamedTuple):
@@ -68,33 +70,60 @@ def run(quick: bool) -> list[Row]:
     return _rows(samples, _version("quixstreams", quix))
 
 
-def drain(
-    backlog: Backlog,
-    command: Callable[[WorkerSettings], list[str]],
-    variables: Mapping[str, str] | None = None,
-) -> Sample:
-    """Follow a process by its committed offsets."""
+class Progress:
+    """Follows a process by its committed offsets."""
+
+    def __init__(self, backlog: Backlog, observer: Consumer, process: rig.Watched) -> None:
+        self._backlog, self._observer, self.process = backlog, observer, process
+        self.marks: list[tuple[int, float, float]] = []
+        self._done, self._peak = 0, 0.0
+
+    @property
+    def finished(self) -> bool:
+        return self._done >= self._backlog.count
+
+    def follow(self) -> None:
+        time.sleep(0.02)
+        source, partitions = self._backlog.settings.topics.input, range(self._backlog.partitions)
+        try:
+            offsets = committed(self._observer, source, partitions, 30)
+        except KafkaException:
+            if self.marks:
+                raise
+            return  # A fresh broker has no group coordinator yet.
+        cpu, self._peak = self.process.cpu_seconds(), max(self._peak, self.process.megabytes())
+        if (done := sum(each.offset for each in offsets)) > self._done:
+            self._done = done
+            self.marks.append((done, cpu, time.monotonic()))
+
+    def sample(self) -> Sample:
+        count, cpu, wall = (b - a for a, b in zip(self.marks[0], self.marks[-1], strict=True))
+        return Sample(cpu / count, wall / count, self._peak)
+
+
+@contextmanager
+def draining(
+    backlog: Backlog, command: Command, variables: Mapping[str, str] | None = None
+) -> Iterator[Progress]:
+    """Start a process on the backlog, and yield at its first commit."""
     source = backlog.settings.topics.input
     with (
         rig.pipeline(backlog.settings.brokers, backlog.partitions, source) as settings,
         closing(clients.consumer(settings, isolation_level="read_uncommitted")) as observer,
         rig.Watched(command(settings), variables) as process,
     ):
-        marks: list[tuple[int, float, float]] = []
-        done, peak = 0, 0.0
-        while done < backlog.count and (not marks or marks[-1][2] - marks[0][2] < LONGEST_SECONDS):
-            time.sleep(0.02)
-            try:
-                offsets = committed(observer, source, range(backlog.partitions), 30)
-            except KafkaException:
-                if marks:
-                    raise
-                continue  # A fresh broker has no group coordinator yet.
-            cpu, peak = process.cpu_seconds(), max(peak, process.megabytes())
-            if (now_done := sum(each.offset for each in offsets)) > done:
-                marks.append((done := now_done, cpu, time.monotonic()))
-    count, cpu, wall = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
-    return Sample(cpu / count, wall / count, peak)
+        progress = Progress(backlog, observer, process)
+        while not progress.marks:
+            progress.follow()
+        yield progress
+
+
+def drain(backlog: Backlog, command: Command, variables: Mapping[str, str] | None = None) -> Sample:
+    with draining(backlog, command, variables) as progress:
+        marks = progress.marks
+        while not progress.finished and marks[-1][2] - marks[0][2] < LONGEST_SECONDS:
+            progress.follow()
+    return progress.sample()
 
 
 def _rows(samples: dict[str, list[Sample]], quix_version: str) -> list[Row]:

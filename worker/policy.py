@@ -93,7 +93,7 @@ def _scope(number: int, tenant: Tenant, file: PolicyFile) -> Scope:
 
 def _allow(rule: AllowRule, number: int, scope: Scope) -> None:
     def add_sender(entry: str) -> None:
-        scope.allowed_senders.setdefault(names.checked_sender(entry), number)
+        scope.allow_sender(names.checked_sender(entry), number)
 
     def add_domain(entry: str) -> None:
         for domain in names.domain_spellings(entry, allowing=True):

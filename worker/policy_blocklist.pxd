@@ -3,33 +3,30 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from smsift.kernels.tokenizer cimport Tokenizer
 from smsift.kernels.tokens cimport Tokens
+from smsift.worker.policy_clues cimport Clues
 from smsift.worker.policy_table cimport RuleTable
 
 
-# What phrases are made of: a word, a run of digits, or one Chinese character.
-cdef struct Unit:
-    uint64_t hash
-    int32_t start
-    int32_t end
+# Where one text's clues lie: its units from `start`, then its hosts and numbers from `names`.
+cdef struct Note:
+    Py_ssize_t start
+    Py_ssize_t names
+    Py_ssize_t end
 
 
 @cython.final
 cdef class Blocklist:
-    cdef RuleTable _domains, _phones, _words, _phrases
+    cdef RuleTable _names, _words, _pairs, _phrases
+    cdef bint _has_domains
     cdef int32_t _fewest_digits
     cdef Tokenizer _tokenizer
-    cdef Unit* _units
-    cdef Py_ssize_t _capacity
 
-    cdef int32_t match(self, const Tokens* tokens, const uint8_t* text, int32_t tenant) except -1
-    cdef int _add_number(self, bytes digits, int32_t tenant, int32_t rule) except -1
-    cdef int32_t _cut(self, const Tokens* tokens) except -1
-    cdef int32_t _match_links(
-        self, const Tokens* tokens, const uint8_t* text, int32_t tenant
+    cdef int note(
+        self, Note* note, Clues clues, const Tokens* tokens, const uint8_t* text
     ) except -1
-    cdef int32_t _match_written(self, bytes host, int32_t tenant) except -1
-    cdef int32_t _match_phones(self, const Tokens* tokens, int32_t count, int32_t tenant) noexcept
-    cdef int32_t _match_number(
-        self, const Tokens* tokens, int32_t first, int32_t count, int32_t skipped, int32_t tenant
+    cdef void expect(self, Clues clues, Note note) noexcept
+    cdef int32_t match(self, Clues clues, Note note, int32_t tenant) noexcept
+    cdef int _add_number(self, bytes digits, int32_t tenant, int32_t rule) except -1
+    cdef int32_t _match_phrase(
+        self, const uint64_t* unit, const uint64_t* stop, int32_t tenant
     ) noexcept
-    cdef int32_t _match_phrases(self, int32_t count, int32_t tenant) noexcept

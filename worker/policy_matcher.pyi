@@ -12,9 +12,9 @@ MAX_SENDER_LENGTH: int
 
 class Scope:
     number: int
-    allowed_senders: dict[str, int]
     allowed_domains: Allowlist
     def __init__(self, number: int, threshold: float | None, shadow: bool) -> None: ...
+    def allow_sender(self, sender: str, rule: int) -> None: ...
 
 class Matches(Listener):
     blocks: NDArray[np.int32]

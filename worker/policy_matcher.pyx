@@ -6,28 +6,46 @@ from smsift.kernels.texts cimport Texts
 from smsift.kernels.tokenizer cimport Listener, Tokenizer
 from smsift.kernels.tokens cimport Tokens
 from smsift.worker.policy_allowlist cimport Allowlist
-from smsift.worker.policy_blocklist cimport Blocklist
+from smsift.worker.policy_blocklist cimport Blocklist, Note
+from smsift.worker.policy_clues cimport Clues
+from smsift.worker.policy_table cimport RuleTable
 
 import numpy as np
 
 cdef enum:
     LONGEST_SENDER = 256
+    # Between two texts the model's weights push the rules out of the processor's cache, so clues
+    # wait until there are this many.
+    WAITING_TEXTS = 256
+    WAITING_CLUES = 16384
 
 MAX_SENDER_LENGTH = LONGEST_SENDER
+
+
+cdef struct Waiting:
+    Note note
+    Py_ssize_t record
+    int32_t tenant
 
 
 cdef class Scope:
     """What a policy says of one tenant. Number 0 is for records that have none."""
 
     cdef readonly int32_t number
-    cdef readonly dict allowed_senders
     cdef readonly Allowlist allowed_domains
+    cdef dict allowed_senders
+    cdef RuleTable sender_hashes  # spares most senders a walk through a large dict
     cdef double threshold
     cdef bint shadow
 
     def __init__(self, int32_t number, threshold, bint shadow):
         self.number, self.threshold, self.shadow = number, threshold or 0, shadow
-        self.allowed_senders, self.allowed_domains = {}, Allowlist()
+        self.allowed_senders, self.sender_hashes = {}, RuleTable()
+        self.allowed_domains = Allowlist()
+
+    def allow_sender(self, str sender, int32_t rule):
+        self.allowed_senders.setdefault(sender, rule)
+        self.sender_hashes.insert(hash(sender))
 
 
 cdef class Matches(Listener):
@@ -41,7 +59,9 @@ cdef class Matches(Listener):
     cdef const int64_t[::1] _ends
     cdef list _scopes
     cdef Blocklist _blocklist
-    cdef Py_ssize_t _record, _heard
+    cdef Clues _clues
+    cdef Waiting[WAITING_TEXTS] _waiting
+    cdef Py_ssize_t _record, _heard, _waiting_count
 
     def __init__(
         self,
@@ -52,7 +72,7 @@ cdef class Matches(Listener):
         Blocklist blocklist not None,
         blocked_senders,
     ):
-        self._ends, self._blocklist = batch.ends, blocklist
+        self._ends, self._blocklist, self._clues = batch.ends, blocklist, Clues()
         cdef Py_ssize_t count = self._ends.shape[0], record
         self._blocks = self.blocks = np.zeros(count, np.int32)
         self._allows = self.allows = np.zeros(len(batch.texts), np.int32)
@@ -83,7 +103,7 @@ cdef class Matches(Listener):
             scope, sender = self._scopes[record], senders[record]
             if blocked_senders is not None:
                 self._blocks[record] = _blocked_sender(sender, blocked_senders, scope.number)
-            rule = _allowed_sender(sender, scope.allowed_senders)
+            rule = _allowed_sender(sender, scope) if scope.sender_hashes.count else 0
             for text in range(self._ends[record - 1] if record else 0, self._ends[record]):
                 self._allows[text] = rule
         return 0
@@ -95,22 +115,36 @@ cdef class Matches(Listener):
         while self._ends[self._record] <= index:
             self._record += 1
         cdef Scope scope = <Scope>self._scopes[self._record]
-        if not self._blocks[self._record]:
-            self._blocks[self._record] = self._blocklist.match(tokens, text, scope.number)
+        cdef Waiting* waiting = &self._waiting[self._waiting_count]
+        self._blocklist.note(&waiting.note, self._clues, tokens, text)
+        waiting.record, waiting.tenant = self._record, scope.number
+        self._waiting_count += 1
+        if self._waiting_count == WAITING_TEXTS or self._clues.count > WAITING_CLUES:
+            self._match_waiting()
         if tokens.link_count and not self._allows[index]:
             self._allows[index] = scope.allowed_domains.match(tokens, text)
         return 0
 
+    cdef void _match_waiting(self) noexcept:
+        cdef Waiting text
+        for text in self._waiting[:self._waiting_count]:
+            self._blocklist.expect(self._clues, text.note)
+        for text in self._waiting[:self._waiting_count]:
+            if not self._blocks[text.record]:
+                self._blocks[text.record] = self._blocklist.match(
+                    self._clues, text.note, text.tenant
+                )
+        self._waiting_count = self._clues.count = 0
+
     def hear_rest(self, texts):
-        """Tokenize the texts that the model did not share: the papers' kernels share none."""
-        if self._heard == len(texts):
-            return
-        cdef Texts spans = Texts(texts)
+        """Tokenize the texts that the model did not share, as the papers' never do, and finish."""
+        cdef Texts spans = Texts(texts[self._heard:])
         cdef Tokenizer tokenizer = Tokenizer()
         cdef Py_ssize_t index
-        for index in range(self._heard, spans.count):
+        for index in range(spans.count):
             tokenizer.read(spans.spans[index].data, spans.spans[index].size)
-            self.hear(index, &tokenizer.tokens, spans.spans[index].data)
+            self.hear(self._heard, &tokenizer.tokens, spans.spans[index].data)
+        self._match_waiting()
 
 
 cdef bint _rises_to(const int64_t[::1] ends, Py_ssize_t last) noexcept:
@@ -134,10 +168,8 @@ cdef int32_t _blocked_sender(sender, rules_of, int32_t tenant) except -1:
     return rule
 
 
-cdef int32_t _allowed_sender(sender, dict allowed) except -1:
+cdef int32_t _allowed_sender(sender, Scope scope) except -1:
     """Return a rule only if every one of a record's senders is allowed."""
-    if not allowed:
-        return 0
     if type(sender) is list:
-        return min([allowed.get(each, 0) for each in <list>sender])
-    return allowed.get(sender, 0)
+        return min([_allowed_sender(each, scope) for each in <list>sender])
+    return scope.allowed_senders.get(sender, 0) if scope.sender_hashes.may_have(hash(sender)) else 0

@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.string cimport memchr
 
 from smsift.kernels.tokens cimport mix
 
@@ -15,6 +16,11 @@ cdef struct Slot:
 cdef inline uint64_t key_marks(uint64_t key) noexcept nogil:
     cdef uint64_t one = 1
     return one << (key >> 58) | one << (key >> 52 & 63) | one << (key >> 46 & 63)
+
+
+cdef inline const uint8_t* parent_domain(const uint8_t* host, const uint8_t* end) noexcept:
+    host = <const uint8_t*>memchr(host, c".", end - host)
+    return end if host == NULL else host + 1
 
 
 cdef inline bytes padded(bytes name):
@@ -45,8 +51,11 @@ cdef class RuleTable:
     cdef inline uint64_t* marks_of(self, uint64_t key) noexcept:
         return self._marks + ((key >> 1 & self._mask) >> 3)
 
+    cdef inline bint may_have(self, uint64_t key) noexcept:
+        return not key_marks(key) & ~self.marks_of(key)[0]
+
     cdef inline const Slot* find(self, uint64_t key) noexcept:
-        if key_marks(key) & ~self.marks_of(key)[0]:
+        if not self.may_have(key):
             return NULL
         cdef const Slot* slot = self._place(key | 1)
         return slot if slot.key else NULL

@@ -2,7 +2,6 @@
 
 cimport cython
 from libc.stdlib cimport calloc, free
-from libc.string cimport memchr
 
 from smsift.kernels.tokens cimport hash_bytes
 
@@ -36,8 +35,7 @@ cdef class RuleTable:
         while host < end and not rule:
             if end - host <= LONGEST_HOST:
                 rule = self.rule_at(self.find(hash_bytes(host, end - host)), tenant)
-            host = <const uint8_t*>memchr(host, c".", end - host)
-            host = end if host == NULL else host + 1
+            host = parent_domain(host, end)
         return rule
 
     cdef Slot* insert(self, uint64_t key) except NULL:

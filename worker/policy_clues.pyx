@@ -1,0 +1,162 @@
+"""The hashes by which a text can be blocked: its words, its hosts and its numbers."""
+
+cimport cython
+from libc.stdlib cimport free, realloc
+
+from smsift.kernels cimport tokens as t
+from smsift.kernels.tokens cimport Link, Token, hash_bytes, mix, origin, run_end
+from smsift.worker.policy_table cimport LONGEST_HOST, padded, parent_domain
+
+import re
+
+cdef enum:
+    HAN_BYTES = 3
+
+_HOST = re.compile(rb"[a-z0-9._-]+")
+
+# Country codes have three digits, but for 1, 7 and these.
+cdef bytes TWO_DIGIT_CODES = (
+    bytes([20, 27, 30, 31, 32, 33, 34, 36, 39, 40, 41, 81, 82, 84, 86, 98])
+    + bytes([*range(43, 50), *range(51, 59), *range(60, 67), *range(90, 96)])
+)
+
+
+@cython.final
+cdef class Clues:
+    """A growing list of keys."""
+
+    def __dealloc__(self):
+        free(self.keys)
+        free(self._groups)
+
+    cdef int add_units(self, const Tokens* tokens) except -1:
+        """Add what phrases are made of: each word, run of digits or Chinese character."""
+        self._reserve(tokens.size)
+        if tokens.size >= self._group_capacity:
+            self._groups = <Digits*>_resized(self._groups, (tokens.size + 1) * sizeof(Digits))
+            self._group_capacity = tokens.size + 1
+        cdef uint64_t* key = self.keys + self.count
+        cdef Digits* group = self._groups
+        cdef const Token* token
+        cdef int32_t index, at, end, stop
+        for index in range(tokens.count):
+            token = tokens.items + index
+            if token.kind == t.WORD or token.kind == t.GLYPH:
+                key[0] = token.hash
+                key += 1
+                continue
+            at, stop = token.start, token.start + token.size
+            while at < stop and token.kind != t.SYMBOL:
+                # Chinese words depend on their context, so characters serve.
+                end = at + HAN_BYTES
+                if token.kind != t.CHINESE:
+                    end = min(run_end(tokens, at, t.ALPHANUMERIC), stop)
+                # Both are kept or not without a branch, which could not be predicted.
+                key[0] = hash_bytes(tokens.folded + at, max(end - at, 1))
+                key += end > at
+                group[0] = Digits(at, end)
+                group += tokens.classes[at] & t.DIGIT != 0
+                at = end + (token.kind != t.CHINESE)
+        self.count, self._group_count = key - self.keys, group - self._groups
+        return 0
+
+    cdef int add_hosts(self, const Tokens* tokens, const uint8_t* text) except -1:
+        cdef const Link* link
+        cdef int32_t index
+        for index in range(tokens.link_count):
+            link = tokens.links + index
+            self._add_host(tokens.folded + link.host, link.host_end - link.host)
+            if link.findings & t.PUNYCODE:
+                written = text[origin(tokens, link.host):origin(tokens, link.host_end)]
+                self._add_written(written.decode("utf-8", "replace").lower().encode())
+        if tokens.findings & (t.POSSIBLE_LINK | t.HAS_EMAIL):
+            for host in _HOST.findall(tokens.plain[:tokens.size].lower()):
+                if b"." in <bytes>host:
+                    self._add_written((<bytes>host).strip(b"._-"))
+        return 0
+
+    cdef int add_numbers(self, const Tokens* tokens, int32_t fewest_digits) except -1:
+        """Add each phone number that the digits of the text last cut could spell."""
+        cdef const Digits* groups = self._groups
+        cdef int32_t first, last = -1, start
+        for first in range(self._group_count):
+            last, start = max(last, first), groups[first].start
+            while last + 1 < self._group_count and groups[last + 1].start - groups[last].end <= 3:
+                last += 1
+            # Most numbers are too short to look up.
+            if groups[last].end - start < fewest_digits:
+                continue
+            self._add_number(tokens, first, 0, fewest_digits)
+            if start and tokens.plain[start - 1] == c"+":
+                start = country_code_size(tokens.plain + start)
+                self._add_number(tokens, first, start, fewest_digits)
+        return 0
+
+    cdef int _add_host(self, const uint8_t* host, int32_t size) except -1:
+        """Add a host and each domain above it."""
+        cdef const uint8_t* end = host + size
+        self._reserve(LONGEST_HOST)
+        while host < end:
+            if end - host <= LONGEST_HOST:
+                self.keys[self.count] = hash_bytes(host, end - host)
+                self.count += 1
+            host = parent_domain(host, end)
+        return 0
+
+    cdef int _add_written(self, bytes host) except -1:
+        whole = padded(host)
+        return self._add_host(whole, len(host))
+
+    cdef int _add_number(
+        self, const Tokens* tokens, int32_t first, int32_t skipped, int32_t fewest_digits
+    ) except -1:
+        """Join groups of digits from `first` on, and add the number after each."""
+        cdef const Digits* group
+        cdef uint64_t number = 0
+        cdef int32_t digits = 0, last, at
+        self._reserve(LONGEST_NUMBER + 2)
+        for last in range(first, min(self._group_count, first + LONGEST_NUMBER + 2)):
+            group = self._groups + last
+            if last > first and not _separates_groups(tokens.plain, (group - 1).end, group.start):
+                return 0
+            for at in range(group.start + (skipped if last == first else 0), group.end):
+                number = number * 10 + tokens.plain[at] - c"0"
+                digits += number > 0
+                if not tokens.classes[at] & t.DIGIT or digits > LONGEST_NUMBER:
+                    return 0
+            # A short code stands in one piece: 12.345 is an amount, and 012345 a login code.
+            if digits > LONGEST_SHORT_CODE or last == first and digits == group.end - group.start:
+                self.keys[self.count] = mix(number, 0)
+                self.count += digits >= fewest_digits
+        return 0
+
+    cdef int _reserve(self, Py_ssize_t more) except -1:
+        cdef Py_ssize_t capacity = 2 * (self.count + more + 1)
+        if self.count + more >= self._capacity:
+            self.keys = <uint64_t*>_resized(self.keys, capacity * sizeof(uint64_t))
+            self._capacity = capacity
+        return 0
+
+
+cdef void* _resized(void* block, Py_ssize_t size) except NULL:
+    block = realloc(block, size)
+    if block == NULL:
+        raise MemoryError
+    return block
+
+
+cdef inline bint _separates_groups(const uint8_t* text, int32_t start, int32_t end) noexcept:
+    cdef int32_t at
+    if end - start > 3:
+        return False
+    for at in range(start, end):
+        if text[at] not in b" \n.()/-_*":
+            return False
+    return True
+
+
+cdef int32_t country_code_size(const uint8_t* digits) noexcept:
+    if digits[0] == c"1" or digits[0] == c"7":
+        return 1
+    cdef char first_two = (digits[0] - c"0") * 10 + digits[1] - c"0"
+    return 2 if first_two in TWO_DIGIT_CODES else 3
