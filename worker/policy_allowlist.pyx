@@ -1,7 +1,7 @@
 """Tell whether all of a message's links go to allowed domains."""
 
 from libc.stdint cimport uint32_t
-from libc.string cimport memchr
+from libc.string cimport memchr, memcmp
 
 from smsift.kernels cimport names
 from smsift.kernels cimport tokens as t
@@ -23,19 +23,19 @@ cdef class Allowlist:
     cdef int32_t match(self, const Tokens* tokens, const uint8_t* text) except -1:
         """Return a rule only if all that could be a link is one, with a host allowed as written."""
         cdef const Link* link
-        cdef int32_t index, size, rule = 0
+        cdef int32_t index, size, start, end, rule = 0
         if not self._rules or tokens.findings & (t.POSSIBLE_LINK | t.HAS_EMAIL):
             return 0
         for index in range(tokens.link_count):
             link = tokens.links + index
             size = link.host_end - link.host
-            if not tokens.simplified:
-                if not self._hashes.match_host(tokens.folded + link.host, size, 0):
+            start, end = origin(tokens, link.host), origin(tokens, link.host_end)
+            if end - start == size and not memcmp(text + start, tokens.plain + link.host, size):
+                if not self._hashes.may_have_host(tokens.folded + link.host, size):
                     return 0
             if size > LONGEST_HOST or _host_may_go_on(tokens, link.host_end):
                 return 0
-            host = text[origin(tokens, link.host):origin(tokens, link.host_end)]
-            rule = self._match_written(host.decode("utf-8", "replace").lower())
+            rule = self._match_written(text[start:end].decode("utf-8", "replace").lower())
             if not rule:
                 return 0
         return 0 if _has_stray_scheme(tokens) else rule

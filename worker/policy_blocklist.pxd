@@ -3,15 +3,16 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from smsift.kernels.tokenizer cimport Tokenizer
 from smsift.kernels.tokens cimport Tokens
-from smsift.worker.policy_clues cimport Clues
+from smsift.worker.policy_clues cimport Clues, Keys
 from smsift.worker.policy_table cimport RuleTable
 
 
-# Where one text's clues lie: its units from `start`, then its hosts and numbers from `names`.
+# One text among many: where its clues end, whose it is, and the rule that blocks it, or 0.
 cdef struct Note:
-    Py_ssize_t start
-    Py_ssize_t names
-    Py_ssize_t end
+    Py_ssize_t units_end
+    Py_ssize_t names_end
+    int32_t tenant
+    int32_t rule
 
 
 @cython.final
@@ -21,11 +22,9 @@ cdef class Blocklist:
     cdef int32_t _fewest_digits
     cdef Tokenizer _tokenizer
 
-    cdef int note(
-        self, Note* note, Clues clues, const Tokens* tokens, const uint8_t* text
-    ) except -1
-    cdef void expect(self, Clues clues, Note note) noexcept
-    cdef int32_t match(self, Clues clues, Note note, int32_t tenant) noexcept
+    cdef int collect(self, Clues clues, const Tokens* tokens, const uint8_t* text) except -1
+    cdef void match_names(self, Keys names, Note* note) noexcept
+    cdef void match_units(self, Keys units, Note* note) noexcept
     cdef int _add_number(self, bytes digits, int32_t tenant, int32_t rule) except -1
     cdef int32_t _match_phrase(
         self, const uint64_t* unit, const uint64_t* stop, int32_t tenant

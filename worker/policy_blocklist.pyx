@@ -3,10 +3,10 @@
 cimport cython
 
 from smsift.kernels cimport tokens as t
-from smsift.kernels.texts cimport Texts, fetch_early
+from smsift.kernels.texts cimport Texts
 from smsift.kernels.tokens cimport Token, mix
 from smsift.worker.policy_clues cimport LONGEST_NUMBER, LONGEST_SHORT_CODE, country_code_size
-from smsift.worker.policy_table cimport Slot
+from smsift.worker.policy_table cimport Marks, Slot, is_marked
 
 import re
 
@@ -22,7 +22,7 @@ _PHONE = re.compile(r"(\+|00)?([0-9 .()/-]+)")
 
 @cython.final
 cdef class Blocklist:
-    """Noting a text's clues and matching them are apart, so that many can be matched at once."""
+    """Clues are collected text by text, and matched many texts at a time."""
 
     def __cinit__(self):
         self._names, self._words = RuleTable(), RuleTable()
@@ -54,74 +54,74 @@ cdef class Blocklist:
         cdef Texts one = Texts((phrase,))
         cdef const Tokens* tokens = &self._tokenizer.tokens
         self._tokenizer.read(one.spans[0].data, one.spans[0].size)
-        cdef Clues units = Clues()
-        units.add_units(tokens)
+        cdef Clues clues = Clues()
+        clues.add_units(tokens)
+        cdef Keys units = clues.units
         if units.count < 2 and _letters(tokens) < 2:
             raise InputError("a phrase without two letters or digits would match nearly everything")
         if units.count > LONGEST_PHRASE:
             raise InputError(f"a phrase has at most {LONGEST_PHRASE} words or Chinese characters")
         # Each beginning of two words or more is stored, so a search stops where a word differs.
-        cdef uint64_t key = units.keys[0]
+        cdef uint64_t key = units.items[0]
         cdef RuleTable table = self._words
         for index in range(1, units.count):
-            key = _chain(key, units.keys[index])
+            key = _chain(key, units.items[index])
             table = self._pairs if index == 1 else self._phrases
             table.insert(key)
         table.add(key, tenant, rule)
 
-    cdef int note(
-        self, Note* note, Clues clues, const Tokens* tokens, const uint8_t* text
-    ) except -1:
+    cdef int collect(self, Clues clues, const Tokens* tokens, const uint8_t* text) except -1:
         """Add those of a text's clues that some rule could match."""
-        note.start = clues.count
         if self._words.count or self._pairs.count or self._fewest_digits != NO_NUMBERS:
             clues.add_units(tokens)
-        note.names = clues.count
         if self._has_domains:
             clues.add_hosts(tokens, text)
         if self._fewest_digits != NO_NUMBERS:
             clues.add_numbers(tokens, self._fewest_digits)
-        note.end = clues.count
         return 0
 
-    cdef void expect(self, Clues clues, Note note) noexcept:
-        """Start fetching what a text's hosts and numbers will need."""
+    cdef void match_names(self, Keys names, Note* note) noexcept:
+        """Give each text that has no rule yet the first that one of its hosts or numbers has."""
+        cdef Marks marks = self._names.marks()
         cdef Py_ssize_t at
-        for at in range(note.names, note.end):
-            fetch_early(self._names.marks_of(clues.keys[at]))
+        for at in range(names.count):
+            if is_marked(marks, names.items[at]):
+                while note.names_end <= at:
+                    note += 1
+                if not note.rule:
+                    note.rule = self._names.rule_at(self._names.find(names.items[at]), note.tenant)
 
-    cdef int32_t match(self, Clues clues, Note note, int32_t tenant) noexcept:
-        """Return the rule that blocks a text, or 0."""
-        cdef const uint64_t* keys = clues.keys
+    cdef void match_units(self, Keys units, Note* note) noexcept:
+        """Give each text that has no rule yet that of the first phrase in it."""
+        cdef Marks words = self._words.marks(), pairs = self._pairs.marks()
+        cdef bint any_words = self._words.count
+        cdef const uint64_t* keys = units.items
         cdef Py_ssize_t at
-        cdef int32_t rule
-        for at in range(note.names, note.end):
-            rule = self._names.rule_at(self._names.find(keys[at]), tenant)
-            if rule:
-                return rule
-        for at in range(note.start, note.names):
-            if self._words.count:
-                rule = self._words.rule_at(self._words.find(keys[at]), tenant)
-                if rule:
-                    return rule
-            if at + 1 < note.names and self._pairs.may_have(_chain(keys[at], keys[at + 1])):
-                rule = self._match_phrase(keys + at, keys + note.names, tenant)
-                if rule:
-                    return rule
-        return 0
+        units.items[units.count] = 0
+        for at in range(units.count):
+            if is_marked(pairs, _chain(keys[at], keys[at + 1])) or (
+                any_words and is_marked(words, keys[at])
+            ):
+                while note.units_end <= at:
+                    note += 1
+                if not note.rule:
+                    note.rule = self._match_phrase(keys + at, keys + note.units_end, note.tenant)
 
     cdef int32_t _match_phrase(
         self, const uint64_t* unit, const uint64_t* stop, int32_t tenant
     ) noexcept:
-        cdef uint64_t key = _chain(unit[0], unit[1])
-        cdef const Slot* slot = self._pairs.find(key)
-        cdef int32_t rule = self._pairs.rule_at(slot, tenant)
-        unit += 2
-        while unit < stop and slot != NULL and not rule:
-            key = _chain(key, unit[0])
-            slot = self._phrases.find(key)
-            rule = self._phrases.rule_at(slot, tenant)
-            unit += 1
+        cdef uint64_t key = unit[0]
+        cdef int32_t rule = self._words.rule_at(self._words.find(key), tenant)
+        cdef const Slot* slot
+        cdef RuleTable table
+        cdef Py_ssize_t index
+        for index in range(1, stop - unit):
+            key = _chain(key, unit[index])
+            table = self._pairs if index == 1 else self._phrases
+            slot = table.find(key)
+            if rule or slot == NULL:
+                break
+            rule = table.rule_at(slot, tenant)
         return rule
 
 

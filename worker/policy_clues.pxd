@@ -7,6 +7,11 @@ cdef enum:
     LONGEST_NUMBER = 15
     LONGEST_SHORT_CODE = 6
 
+cdef struct Keys:
+    uint64_t* items
+    Py_ssize_t count
+    Py_ssize_t capacity
+
 cdef struct Digits:
     int32_t start
     int32_t end
@@ -17,10 +22,9 @@ cdef int32_t country_code_size(const uint8_t* digits) noexcept
 
 @cython.final
 cdef class Clues:
-    cdef uint64_t* keys
-    cdef Py_ssize_t count
-    cdef Py_ssize_t _capacity
-    cdef Digits* _groups  # of the text last cut
+    cdef Keys units  # what phrases are made of: words, runs of digits and Chinese characters
+    cdef Keys names  # hosts and numbers
+    cdef Digits* _groups  # of the text whose units were added last
     cdef int32_t _group_count, _group_capacity
 
     cdef int add_units(self, const Tokens* tokens) except -1
@@ -31,4 +35,3 @@ cdef class Clues:
     cdef int _add_number(
         self, const Tokens* tokens, int32_t first, int32_t skipped, int32_t fewest_digits
     ) except -1
-    cdef int _reserve(self, Py_ssize_t more) except -1

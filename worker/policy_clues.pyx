@@ -5,7 +5,7 @@ from libc.stdlib cimport free, realloc
 
 from smsift.kernels cimport tokens as t
 from smsift.kernels.tokens cimport Link, Token, hash_bytes, mix, origin, run_end
-from smsift.worker.policy_table cimport LONGEST_HOST, padded, parent_domain
+from smsift.worker.policy_table cimport LONGEST_HOST, domain_keys, padded
 
 import re
 
@@ -23,19 +23,22 @@ cdef bytes TWO_DIGIT_CODES = (
 
 @cython.final
 cdef class Clues:
-    """A growing list of keys."""
+    """The keys of many texts, one after another."""
+
+    def __cinit__(self, Py_ssize_t expected_units=0):
+        _reserve(&self.units, expected_units)
 
     def __dealloc__(self):
-        free(self.keys)
+        free(self.units.items)
+        free(self.names.items)
         free(self._groups)
 
     cdef int add_units(self, const Tokens* tokens) except -1:
-        """Add what phrases are made of: each word, run of digits or Chinese character."""
-        self._reserve(tokens.size)
+        _reserve(&self.units, tokens.size)
         if tokens.size >= self._group_capacity:
             self._groups = <Digits*>_resized(self._groups, (tokens.size + 1) * sizeof(Digits))
             self._group_capacity = tokens.size + 1
-        cdef uint64_t* key = self.keys + self.count
+        cdef uint64_t* key = self.units.items + self.units.count
         cdef Digits* group = self._groups
         cdef const Token* token
         cdef int32_t index, at, end, stop
@@ -57,7 +60,7 @@ cdef class Clues:
                 group[0] = Digits(at, end)
                 group += tokens.classes[at] & t.DIGIT != 0
                 at = end + (token.kind != t.CHINESE)
-        self.count, self._group_count = key - self.keys, group - self._groups
+        self.units.count, self._group_count = key - self.units.items, group - self._groups
         return 0
 
     cdef int add_hosts(self, const Tokens* tokens, const uint8_t* text) except -1:
@@ -76,9 +79,9 @@ cdef class Clues:
         return 0
 
     cdef int add_numbers(self, const Tokens* tokens, int32_t fewest_digits) except -1:
-        """Add each phone number that the digits of the text last cut could spell."""
+        """Add each phone number that the last units could spell."""
         cdef const Digits* groups = self._groups
-        cdef int32_t first, last = -1, start
+        cdef int32_t first, last = -1, start, skipped
         for first in range(self._group_count):
             last, start = max(last, first), groups[first].start
             while last + 1 < self._group_count and groups[last + 1].start - groups[last].end <= 3:
@@ -88,19 +91,13 @@ cdef class Clues:
                 continue
             self._add_number(tokens, first, 0, fewest_digits)
             if start and tokens.plain[start - 1] == c"+":
-                start = country_code_size(tokens.plain + start)
-                self._add_number(tokens, first, start, fewest_digits)
+                skipped = country_code_size(tokens.plain + start)
+                self._add_number(tokens, first, skipped, fewest_digits)
         return 0
 
     cdef int _add_host(self, const uint8_t* host, int32_t size) except -1:
-        """Add a host and each domain above it."""
-        cdef const uint8_t* end = host + size
-        self._reserve(LONGEST_HOST)
-        while host < end:
-            if end - host <= LONGEST_HOST:
-                self.keys[self.count] = hash_bytes(host, end - host)
-                self.count += 1
-            host = parent_domain(host, end)
+        _reserve(&self.names, LONGEST_HOST)
+        self.names.count += domain_keys(host, size, self.names.items + self.names.count)
         return 0
 
     cdef int _add_written(self, bytes host) except -1:
@@ -114,7 +111,7 @@ cdef class Clues:
         cdef const Digits* group
         cdef uint64_t number = 0
         cdef int32_t digits = 0, last, at
-        self._reserve(LONGEST_NUMBER + 2)
+        _reserve(&self.names, LONGEST_NUMBER + 2)
         for last in range(first, min(self._group_count, first + LONGEST_NUMBER + 2)):
             group = self._groups + last
             if last > first and not _separates_groups(tokens.plain, (group - 1).end, group.start):
@@ -126,16 +123,18 @@ cdef class Clues:
                     return 0
             # A short code stands in one piece: 12.345 is an amount, and 012345 a login code.
             if digits > LONGEST_SHORT_CODE or last == first and digits == group.end - group.start:
-                self.keys[self.count] = mix(number, 0)
-                self.count += digits >= fewest_digits
+                self.names.items[self.names.count] = mix(number, 0)
+                self.names.count += digits >= fewest_digits
         return 0
 
-    cdef int _reserve(self, Py_ssize_t more) except -1:
-        cdef Py_ssize_t capacity = 2 * (self.count + more + 1)
-        if self.count + more >= self._capacity:
-            self.keys = <uint64_t*>_resized(self.keys, capacity * sizeof(uint64_t))
-            self._capacity = capacity
-        return 0
+
+cdef inline int _reserve(Keys* keys, Py_ssize_t more) except -1:
+    """Make room for one more than asked, as a key may be written and then not kept."""
+    cdef Py_ssize_t capacity = 2 * (keys.count + more + 1)
+    if keys.count + more >= keys.capacity:
+        keys.items = <uint64_t*>_resized(keys.items, capacity * sizeof(uint64_t))
+        keys.capacity = capacity
+    return 0
 
 
 cdef void* _resized(void* block, Py_ssize_t size) except NULL:

@@ -17,15 +17,9 @@ cdef enum:
     # Between two texts the model's weights push the rules out of the processor's cache, so clues
     # wait until there are this many.
     WAITING_TEXTS = 256
-    WAITING_CLUES = 16384
+    WAITING_CLUES = 8192
 
 MAX_SENDER_LENGTH = LONGEST_SENDER
-
-
-cdef struct Waiting:
-    Note note
-    Py_ssize_t record
-    int32_t tenant
 
 
 cdef class Scope:
@@ -60,8 +54,9 @@ cdef class Matches(Listener):
     cdef list _scopes
     cdef Blocklist _blocklist
     cdef Clues _clues
-    cdef Waiting[WAITING_TEXTS] _waiting
-    cdef Py_ssize_t _record, _heard, _waiting_count
+    cdef Note[WAITING_TEXTS] _notes
+    cdef Py_ssize_t[WAITING_TEXTS] _noted_records
+    cdef Py_ssize_t _record, _heard, _waiting
 
     def __init__(
         self,
@@ -72,7 +67,8 @@ cdef class Matches(Listener):
         Blocklist blocklist not None,
         blocked_senders,
     ):
-        self._ends, self._blocklist, self._clues = batch.ends, blocklist, Clues()
+        self._ends, self._blocklist = batch.ends, blocklist
+        self._clues = Clues(min(32 * len(batch.texts), WAITING_CLUES))
         cdef Py_ssize_t count = self._ends.shape[0], record
         self._blocks = self.blocks = np.zeros(count, np.int32)
         self._allows = self.allows = np.zeros(len(batch.texts), np.int32)
@@ -115,26 +111,25 @@ cdef class Matches(Listener):
         while self._ends[self._record] <= index:
             self._record += 1
         cdef Scope scope = <Scope>self._scopes[self._record]
-        cdef Waiting* waiting = &self._waiting[self._waiting_count]
-        self._blocklist.note(&waiting.note, self._clues, tokens, text)
-        waiting.record, waiting.tenant = self._record, scope.number
-        self._waiting_count += 1
-        if self._waiting_count == WAITING_TEXTS or self._clues.count > WAITING_CLUES:
+        cdef Clues clues = self._clues
+        self._blocklist.collect(clues, tokens, text)
+        self._notes[self._waiting] = Note(clues.units.count, clues.names.count, scope.number, 0)
+        self._noted_records[self._waiting] = self._record
+        self._waiting += 1
+        if self._waiting == WAITING_TEXTS or clues.units.count + clues.names.count > WAITING_CLUES:
             self._match_waiting()
         if tokens.link_count and not self._allows[index]:
             self._allows[index] = scope.allowed_domains.match(tokens, text)
         return 0
 
     cdef void _match_waiting(self) noexcept:
-        cdef Waiting text
-        for text in self._waiting[:self._waiting_count]:
-            self._blocklist.expect(self._clues, text.note)
-        for text in self._waiting[:self._waiting_count]:
-            if not self._blocks[text.record]:
-                self._blocks[text.record] = self._blocklist.match(
-                    self._clues, text.note, text.tenant
-                )
-        self._waiting_count = self._clues.count = 0
+        cdef Py_ssize_t text, record
+        self._blocklist.match_names(self._clues.names, self._notes)
+        self._blocklist.match_units(self._clues.units, self._notes)
+        for text in range(self._waiting):
+            record = self._noted_records[text]
+            self._blocks[record] = self._blocks[record] or self._notes[text].rule
+        self._waiting = self._clues.units.count = self._clues.names.count = 0
 
     def hear_rest(self, texts):
         """Tokenize the texts that the model did not share, as the papers' never do, and finish."""
@@ -163,7 +158,10 @@ cdef int32_t _blocked_sender(sender, rules_of, int32_t tenant) except -1:
         for each in <list>sender:
             rule = rule or _blocked_sender(each, rules_of, tenant)
     elif sender is not None and len(<str?>sender) <= LONGEST_SENDER:
-        rules = rules_of[sender]
+        # Indexing a subclass of dict is slower, and is needed only for a new sender.
+        rules = (<dict>rules_of).get(sender)
+        if rules is None:
+            rules = rules_of[sender]
         rule = rules.get(0) or rules.get(tenant, 0) if rules else 0
     return rule
 

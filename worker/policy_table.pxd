@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memchr
 
-from smsift.kernels.tokens cimport mix
+from smsift.kernels.tokens cimport hash_bytes, mix
 
 cdef enum:
     LONGEST_HOST = 253
@@ -12,15 +12,37 @@ cdef struct Slot:
     int32_t rule  # for every tenant, or 0
     bint by_tenant  # some tenant has a rule of its own, under another key
 
+# Eight bits a slot. Nearly every look-up misses, and these stay in the processor's cache.
+cdef struct Marks:
+    uint64_t* words
+    uint64_t mask
+
 
 cdef inline uint64_t key_marks(uint64_t key) noexcept nogil:
     cdef uint64_t one = 1
     return one << (key >> 58) | one << (key >> 52 & 63) | one << (key >> 46 & 63)
 
 
-cdef inline const uint8_t* parent_domain(const uint8_t* host, const uint8_t* end) noexcept:
-    host = <const uint8_t*>memchr(host, c".", end - host)
-    return end if host == NULL else host + 1
+cdef inline uint64_t* marks_of(Marks marks, uint64_t key) noexcept nogil:
+    return marks.words + ((key >> 1 & marks.mask) >> 3)
+
+
+cdef inline bint is_marked(Marks marks, uint64_t key) noexcept nogil:
+    return not key_marks(key) & ~marks_of(marks, key)[0]
+
+
+cdef inline int domain_keys(const uint8_t* host, int32_t size, uint64_t* keys) noexcept:
+    """Hash a host and each domain above it that has a dot. There are at most LONGEST_HOST."""
+    cdef const uint8_t* end = host + size
+    cdef const uint8_t* dot = <const uint8_t*>memchr(host, c".", size)
+    cdef int count = 0
+    while dot != NULL:
+        if end - host <= LONGEST_HOST:
+            keys[count] = hash_bytes(host, end - host)
+            count += 1
+        host = dot + 1
+        dot = <const uint8_t*>memchr(host, c".", end - host)
+    return count
 
 
 cdef inline bytes padded(bytes name):
@@ -31,7 +53,6 @@ cdef inline bytes padded(bytes name):
 @cython.final
 cdef class RuleTable:
     cdef Slot* _slots
-    # Eight bits a slot. Nearly every look-up misses, and this stays in the processor's cache.
     cdef uint64_t* _marks
     cdef uint64_t _mask
     cdef Py_ssize_t count
@@ -39,7 +60,7 @@ cdef class RuleTable:
     cdef Slot* insert(self, uint64_t key) except NULL
     cdef int add(self, uint64_t key, int32_t tenant, int32_t rule) except -1
     cdef int add_domain(self, bytes domain, int32_t tenant, int32_t rule) except -1
-    cdef int32_t match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept
+    cdef bint may_have_host(self, const uint8_t* host, int32_t size) noexcept
     cdef int _resize(self, uint64_t size) except -1
 
     cdef inline Slot* _place(self, uint64_t key) noexcept:
@@ -48,11 +69,11 @@ cdef class RuleTable:
             at = (at + 1) & self._mask
         return self._slots + at
 
-    cdef inline uint64_t* marks_of(self, uint64_t key) noexcept:
-        return self._marks + ((key >> 1 & self._mask) >> 3)
+    cdef inline Marks marks(self) noexcept:
+        return Marks(self._marks, self._mask)
 
     cdef inline bint may_have(self, uint64_t key) noexcept:
-        return not key_marks(key) & ~self.marks_of(key)[0]
+        return is_marked(self.marks(), key)
 
     cdef inline const Slot* find(self, uint64_t key) noexcept:
         if not self.may_have(key):

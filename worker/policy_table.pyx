@@ -3,8 +3,6 @@
 cimport cython
 from libc.stdlib cimport calloc, free
 
-from smsift.kernels.tokens cimport hash_bytes
-
 
 @cython.final
 cdef class RuleTable:
@@ -28,15 +26,12 @@ cdef class RuleTable:
         whole = padded(domain)
         return self.add(hash_bytes(whole, len(domain)), tenant, rule)
 
-    cdef int32_t match_host(self, const uint8_t* host, int32_t size, int32_t tenant) noexcept:
-        """Look up a host and each domain above it."""
-        cdef const uint8_t* end = host + size
-        cdef int32_t rule = 0
-        while host < end and not rule:
-            if end - host <= LONGEST_HOST:
-                rule = self.rule_at(self.find(hash_bytes(host, end - host)), tenant)
-            host = parent_domain(host, end)
-        return rule
+    cdef bint may_have_host(self, const uint8_t* host, int32_t size) noexcept:
+        cdef uint64_t[LONGEST_HOST] keys
+        cdef int index, found = False
+        for index in range(domain_keys(host, size, keys)):
+            found |= self.may_have(keys[index])
+        return found
 
     cdef Slot* insert(self, uint64_t key) except NULL:
         if <uint64_t>self.count > self._mask // 2:
@@ -44,7 +39,7 @@ cdef class RuleTable:
         cdef Slot* slot = self._place(key | 1)
         self.count += slot.key == 0
         slot.key = key | 1
-        self.marks_of(key)[0] |= key_marks(key)
+        marks_of(self.marks(), key)[0] |= key_marks(key)
         return slot
 
     cdef int _resize(self, uint64_t size) except -1:

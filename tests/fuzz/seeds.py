@@ -18,11 +18,23 @@ DTYPES = '"BOOL" "I8" "U64" "F16" "BF16" "F8_E4M3" "F8_E8M0" "F4" "C64" 18446744
 # Cut short, overlong, a surrogate, past U+10FFFF, and the tokenizer's own marks.
 BROKEN = [b"\xe4\xb8", b"\xe0\x81\xa1", b"\xed\xa0\x80", b"\xf4\x90\x80\x80", b"\x02", b"\x03"]
 
+POLICY = """
+[[block]]
+id = "blocked"
+phrases = ["free", "your code is", "中国", "win 900"]
+domains = ["bit.ly", "xn--pypal-4ve.com"]
+phones = ["+44 20 7946 0000", "87121"]
+[[allow]]
+id = "allowed"
+domains = ["paypal.com"]
+"""
+
 
 def write(folder: Path) -> None:
     corpus = written_messages(400, seed=0)
     _write_inputs(folder / "texts", [text.encode() for text in corpus.texts])
 
+    (folder / "policy.toml").write_text(POLICY, encoding="utf-8")
     Model.starter().save(folder / "combined.smsift")
     train(written_messages(2000, seed=0)).save(folder / "combined-details.smsift")
     for method in ("hmm", "de"):

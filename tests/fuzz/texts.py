@@ -1,14 +1,19 @@
-"""Target: any bytes as a message, through the tokenizer and every kernel. Nothing may raise."""
+"""Target: any bytes as a message, through every kernel and a policy. Nothing may raise."""
 
 import sys
 from pathlib import Path
 
 import atheris
+import numpy as np
 
 from smsift import Model
 from smsift.kernels import tokenizer
+from smsift.worker.batch import Batch
+from smsift.worker.decisions import Decisions
+from smsift.worker.policy import Policy
 
 MODELS = [Model.load(path) for path in sorted(Path().glob("*.smsift"))]
+POLICY = Policy.load(Path("policy.toml"))
 # Leaves letters, digits and marks in the reused buffers, just past the end of a shorter text.
 LITTER = "a1.中b-ก@".encode()
 
@@ -28,6 +33,9 @@ def check(text: bytes) -> None:
         score = model.classify(text).score
         assert 0 <= score <= 1
         assert score == model.scores([before, text])[1] == model.explain(text).score
+    batch = Batch([text, before, text], np.arange(1, 4), None, None, {}, [])
+    decisions = Decisions(MODELS[0], batch, POLICY)
+    assert decisions.outcome(0) == decisions.outcome(2)
 
 
 if __name__ == "__main__":

@@ -166,3 +166,24 @@ def test_large_list_finds_each_entry_and_nothing_else(judged):
     headers = judged(policy, *[f"https://d{number}.example/a" for number in numbers])
 
     assert [header["verdict"] for header in headers] == ["spam"] * 2000 + ["ham"] * 2000
+
+
+def test_phrase_or_number_split_between_two_records_blocks_neither(judged):
+    policy = "[[block]]\nid = 'r'\nphrases = ['cheap loan']\nphones = ['7700 900123']"
+
+    headers = judged(policy, "so cheap", "loan 7700", "900123", "", "cheap loan")
+
+    assert [header["verdict"] for header in headers] == ["ham"] * 4 + ["spam"]
+
+
+def test_each_record_of_a_long_batch_gets_its_own_rule(judged):
+    rules = {"phrases": "cheap loan", "domains": "evil.example", "phones": "7700900123"}
+    policy = "".join(f"[[block]]\nid = '{k}'\n{k} = ['{v}']\n" for k, v in rules.items())
+    chance = random.Random(0)
+    expected = chance.choices([*rules, None, None], k=700)
+    lengths = chance.choices([0, 5, 20_000], [50, 50, 1], k=700)
+    texts = ["word " * n + rules.get(k, "") for k, n in zip(expected, lengths, strict=True)]
+
+    headers = judged(policy, *texts)
+
+    assert [header.get("reasons") or None for header in headers] == [k and [k] for k in expected]
