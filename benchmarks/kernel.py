@@ -1,4 +1,4 @@
-"""Text to score in one process, on one core, with the starter model."""
+"""Text to score in one process, on one core."""
 
 from benchmarks import messages
 from benchmarks.harness import Row, race, speedup
@@ -6,6 +6,7 @@ from benchmarks.papers_way import HmmFilter
 from benchmarks.peers import train_fasttext
 from smsift import Model
 from smsift.training.corpus import Corpus
+from smsift.training.recipe import train
 
 
 def run(quick: bool) -> list[Row]:
@@ -16,6 +17,7 @@ def run(quick: bool) -> list[Row]:
     return [
         *_english(model, corpus, texts, repeats),
         _wide_vocabulary(model, corpus, messages.labelled(count).texts, repeats),
+        _trained(corpus, texts, repeats),
         _chinese(model, messages.chinese(count), repeats),
         _one_at_a_time(model, corpus, texts, repeats),
     ]
@@ -46,6 +48,15 @@ def _wide_vocabulary(model: Model, corpus: Corpus, texts: list[str], repeats: in
     work, beside = "`Model.scores`, wide vocabulary", "fastText, words, 10 dimensions"
     note = "variations of the texts that both were trained on"
     return speedup(work, beside, ours, theirs, count=len(texts), note=note)
+
+
+def _trained(corpus: Corpus, texts: list[str], repeats: int) -> Row:
+    """Unlike the starter, a model from `train` takes a second look at all but plain ham."""
+    model, peer = train(corpus), train_fasttext(corpus)
+    contenders = {"smsift": lambda: model.scores(texts), "peer": lambda: peer.predict(texts)}
+    ours, theirs = race(contenders, repeats).values()
+    work, beside = "`Model.scores`, a model from `train`", "fastText, words, 10 dimensions"
+    return speedup(work, beside, ours, theirs, count=len(texts))
 
 
 def _chinese(model: Model, texts: list[str], repeats: int) -> Row:

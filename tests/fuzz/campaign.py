@@ -1,4 +1,4 @@
-"""Fuzz the text path and the model loader under AddressSanitizer. Needs clang."""
+"""Fuzz the text path, the policy and the model loader under AddressSanitizer. Needs clang."""
 
 import argparse
 import shutil

@@ -29,7 +29,8 @@ def build(folder: Path) -> None:
     )
     shutil.copy(Path(segmenter.__file__).with_name("segmenter.dict"), package / "kernels")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(compile_module, package.glob("kernels/*.pyx")))
+        sources = [*package.glob("kernels/*.pyx"), *package.glob("worker/*.pyx")]
+        list(pool.map(compile_module, sources))
 
 
 def compile_module(source: Path) -> None:
