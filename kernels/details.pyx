@@ -6,7 +6,7 @@ the first look, so plain ham does without.
 
 cimport cython
 from libc.math cimport log2, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from smsift.kernels cimport tokens as t
@@ -42,10 +42,17 @@ DETAIL_SLOTS = 1 << DETAIL_BITS
 
 cdef struct Details:
     int32_t count
-    int32_t place
     uint32_t slots[MOST_DETAILS]
-    int32_t places[MOST_DETAILS]  # of each one's last character in the text
     uint8_t seen[MOST_DETAILS]
+
+# Apart from the arrays, so that it can stay in registers.
+cdef struct Cursor:
+    uint32_t* slot
+    uint8_t* seen
+
+cdef struct Totals:
+    int32_t weight
+    double unit
 
 # The hashes of the last one, two and more characters.
 cdef struct Runs:
@@ -65,69 +72,75 @@ cdef class SecondLook:
     cdef double odds(self, const Tokens* tokens, const uint8_t* text, Body body) noexcept nogil:
         """Give the log-odds to add to `share` of the first look's."""
         cdef Details details
-        _gather(&details, tokens, text, body)
-        cdef int32_t index, total = 0
-        for index in range(details.count):
-            total += self.table[details.slots[index], 0]
-        return self.bias + total * _unit(self, &details)
+        _gather(&details, tokens, text, body, NULL)
+        cdef Totals totals = _totals(self, &details)
+        return self.bias + totals.weight * totals.unit
 
     cdef list by_token(self, const Tokens* tokens, const uint8_t* text, Body body):
         """Share those log-odds, but for the bias, among the tokens at which the details end."""
         cdef Details details
-        _gather(&details, tokens, text, body)
-        cdef double unit = _unit(self, &details)
+        cdef int32_t[MOST_DETAILS] places
+        memset(places, 0, sizeof(places))
+        _gather(&details, tokens, text, body, places)
+        cdef double unit = _totals(self, &details).unit
         cdef list shares = [0.0] * tokens.count
         cdef int32_t index, token = 0
         for index in range(details.count):
-            while token + 1 < tokens.count and _start(tokens, token + 1) <= details.places[index]:
+            while token + 1 < tokens.count and _start(tokens, token + 1) <= places[index]:
                 token += 1
             shares[token] += unit * self.table[details.slots[index], 0]
         return shares
 
 
-cdef inline double _unit(SecondLook look, const Details* details) noexcept nogil:
-    cdef int32_t index, squared_length = 0
+cdef inline Totals _totals(SecondLook look, const Details* details) noexcept nogil:
+    cdef const int16_t* table = &look.table[0, 0]
+    cdef int32_t index, weight = 0, squared_length = 0
     for index in range(details.count):
-        squared_length += look.table[details.slots[index], 1]
-    return look.scale / sqrt(max(squared_length, 1))
+        weight += table[2 * details.slots[index]]
+        squared_length += table[2 * details.slots[index] + 1]
+    return Totals(weight, look.scale / sqrt(max(squared_length, 1)))
 
 
 cdef void _gather(
-    Details* details, const Tokens* tokens, const uint8_t* text, Body body
+    Details* details, const Tokens* tokens, const uint8_t* text, Body body, int32_t* places
 ) noexcept nogil:
+    """If there are `places`, note each character's offset at the index of its first detail."""
     cdef int32_t first = _token_at(tokens, body.start), last = _token_at(tokens, body.end - 1)
     cdef int32_t at = _start(tokens, first) if first else 0, stop = _start(tokens, last + 1)
     cdef uint32_t point, look
-    cdef bint letter
+    cdef bint letter, capital
     cdef Runs spelling, layout, casing
     memset(&spelling, 0, sizeof(Runs))
     layout = casing = spelling
     memset(details.seen, 0, MOST_DETAILS)
-    details.count, details.place = 0, at
+    cdef Cursor cursor = Cursor(&details.slots[0], &details.seen[0])
     while at < stop and spelling.count < MOST_CHARACTERS:
-        details.place = at
+        if places != NULL:
+            places[cursor.slot - details.slots] = at
+        capital = c"A" <= text[at] <= c"Z"
         at += decode(text + at, stop - at, &point)
         point = plain_character(point, &letter)
         if not point:
             continue
         _extend(&spelling, point)
-        _add_runs(details, &spelling, SPELLING, 1, LONGEST if point < FIRST_IDEOGRAPHIC else 2)
-        _add_beginning(details, &spelling, SPELLING)
+        _add_runs(&cursor, &spelling, SPELLING, 1, LONGEST if point < FIRST_IDEOGRAPHIC else 2)
+        _add_beginning(&cursor, &spelling, SPELLING)
         look = WORD if letter else point
         if look != layout.hashes[0] or not (letter or point == c"0"):
             _extend(&layout, look)
-            _add_runs(details, &layout, LAYOUT, 3, LONGEST)
-            _add_beginning(details, &layout, LAYOUT)
-        look = CAPITALS if c"A" <= text[details.place] <= c"Z" else look
+            _add_runs(&cursor, &layout, LAYOUT, 3, LONGEST)
+            _add_beginning(&cursor, &layout, LAYOUT)
+        look = CAPITALS if capital else look
         if look != casing.hashes[0] or not letter:
             _extend(&casing, look)
-            _add_runs(details, &casing, CASING, 4, 4)
+            _add_runs(&cursor, &casing, CASING, 4, 4)
     _extend(&spelling, EDGE)
     _extend(&layout, EDGE)
-    _add_runs(details, &spelling, SPELLING, 2, LONGEST)
-    _add_runs(details, &layout, LAYOUT, 2, LONGEST)
-    _add(details, LENGTH, <int>(3 * log2(spelling.count)))
-    _add(details, LENGTH + 1, <int>(1.5 * log2(spelling.count)))
+    _add_runs(&cursor, &spelling, SPELLING, 2, LONGEST)
+    _add_runs(&cursor, &layout, LAYOUT, 2, LONGEST)
+    _add(&cursor, LENGTH, <int>(3 * log2(spelling.count)))
+    _add(&cursor, LENGTH + 1, <int>(1.5 * log2(spelling.count)))
+    details.count = cursor.slot - details.slots
 
 
 cdef inline int32_t _token_at(const Tokens* tokens, int32_t row) noexcept nogil:
@@ -152,25 +165,25 @@ cdef inline void _extend(Runs* runs, uint32_t point) noexcept nogil:
 
 
 cdef inline void _add_runs(
-    Details* details, const Runs* runs, int salt, int shortest, int longest
+    Cursor* cursor, const Runs* runs, int salt, int shortest, int longest
 ) noexcept nogil:
     cdef int length
     for length in range(shortest, longest + 1):
-        _add(details, salt + length, runs.hashes[length - 1])
+        _add(cursor, salt + length, runs.hashes[length - 1])
 
 
-cdef inline void _add_beginning(Details* details, const Runs* runs, int salt) noexcept nogil:
+cdef inline void _add_beginning(Cursor* cursor, const Runs* runs, int salt) noexcept nogil:
     if runs.count < LONGEST:
-        _add(details, salt + AT_EDGE, runs.hashes[LONGEST - 1])
+        _add(cursor, salt + AT_EDGE, runs.hashes[LONGEST - 1])
 
 
-cdef inline void _add(Details* details, uint64_t salt, uint64_t value) noexcept nogil:
+cdef inline void _add(Cursor* cursor, uint64_t salt, uint64_t value) noexcept nogil:
     """Add a detail unless it is remembered. `seen` forgets a few, and never errs otherwise."""
     cdef uint32_t slot = salted(salt, value) >> (64 - DETAIL_BITS)
     cdef uint8_t tag = slot // MOST_DETAILS + 1
-    details.slots[details.count], details.places[details.count] = slot, details.place
-    details.count += details.seen[slot % MOST_DETAILS] != tag
-    details.seen[slot % MOST_DETAILS] = tag
+    cursor.slot[0] = slot
+    cursor.slot += cursor.seen[slot % MOST_DETAILS] != tag
+    cursor.seen[slot % MOST_DETAILS] = tag
 
 
 def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
@@ -182,6 +195,7 @@ def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
     cdef Tokenizer tokenizer = Tokenizer()
     cdef const Tokens* tokens = &tokenizer.tokens
     cdef Details details
+    cdef Body body
     cdef Py_ssize_t index
     cdef bytearray slots = bytearray()
     firsts = [0]
@@ -189,7 +203,8 @@ def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
         tokenizer.read(batch.spans[index].data, batch.spans[index].size)
         if not 0 <= starts[index] < ends[index] <= row_count(tokens):
             raise ValueError("a body must lie within its text")
-        _gather(&details, tokens, batch.spans[index].data, Body(0, starts[index], ends[index]))
+        body = Body(0, starts[index], ends[index])
+        _gather(&details, tokens, batch.spans[index].data, body, NULL)
         slots += (<char*>details.slots)[:sizeof(uint32_t) * details.count]
         slots += bytes(sizeof(uint32_t) * (ROW - 1 - (details.count - 1) % ROW))
         firsts.append(len(slots) // (sizeof(uint32_t) * ROW))

@@ -13,7 +13,7 @@ from smsift.training.descent import Rows
 from smsift.training.splits import template_folds
 
 # Log-odds on a message's own side: surer ham gets no second look, and surer examples teach none.
-DOUBT, STUDIED = 3.0, 9.0
+DOUBT, STUDIED = 2.0, 9.0
 FEWEST_EXAMPLES, MOST_EXAMPLES = 500, 30_000  # past the most, both bounds narrow
 HEAD_START = 0.08  # the margin that one log-odds of the first look is worth
 COST = 1.5
