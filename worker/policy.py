@@ -9,9 +9,8 @@ from smsift.worker.batch import Batch
 from smsift.worker.policy_blocklist import Blocklist
 from smsift.worker.policy_file import AllowRule, BlockRule, PolicyFile, Tenant, read_policy_file
 from smsift.worker.policy_matcher import Matches, Scope
+from smsift.worker.policy_senders import BlockedSenders
 from smsift.worker.record_settings import RecordSettings
-
-REMEMBERED_SENDERS = 16_384
 
 
 class Policy:
@@ -27,7 +26,7 @@ class Policy:
         # A tenant that the policy does not name gets the defaults, and nobody's allow rules.
         self._stranger = _scope(0, Tenant(), file)
         self._blocklist = Blocklist()
-        self._blocked_senders = _BlockedSenders()
+        self._blocked_senders = BlockedSenders(names.sender_keys)
         for number, rule in enumerate(rules, 1):
             scope = self._scopes[rule.tenant]
             if isinstance(rule, BlockRule):
@@ -54,36 +53,21 @@ class Policy:
             self._scopes,
             self._stranger,
             self._blocklist,
-            self._blocked_senders if self._blocked_senders.rules else None,
+            self._blocked_senders,
         )
 
     def _block(self, rule: BlockRule, number: int, tenant: int) -> None:
+        def add_sender(entry: str) -> None:
+            self._blocked_senders.add(names.sender_key(names.checked_sender(entry)), tenant, number)
+
         def add_domain(entry: str) -> None:
             for domain in names.domain_spellings(entry, allowing=False):
                 self._blocklist.add_domain(domain, tenant, number)
 
-        _each(rule, "senders", lambda entry: self._blocked_senders.add(entry, tenant, number))
+        _each(rule, "senders", add_sender)
         _each(rule, "domains", add_domain)
         _each(rule, "phones", lambda entry: self._blocklist.add_phone(entry, tenant, number))
         _each(rule, "phrases", lambda entry: self._blocklist.add_phrase(entry, tenant, number))
-
-
-class _BlockedSenders(dict[str, dict[int, int]]):
-    """Maps any sender to its rules by tenant, and remembers recent senders."""
-
-    def __init__(self) -> None:
-        self.rules: dict[str, dict[int, int]] = {}
-
-    def add(self, entry: str, tenant: int, rule: int) -> None:
-        key = names.sender_key(names.checked_sender(entry))
-        self.rules.setdefault(key, {}).setdefault(tenant, rule)
-
-    def __missing__(self, sender: str) -> dict[int, int]:
-        if len(self) >= REMEMBERED_SENDERS:
-            self.clear()
-        found = filter(None, map(self.rules.get, names.sender_keys(sender)))
-        self[sender] = {tenant: rule for rules in found for tenant, rule in rules.items()}
-        return self[sender]
 
 
 def _scope(number: int, tenant: Tenant, file: PolicyFile) -> Scope:

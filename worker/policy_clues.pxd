@@ -31,7 +31,7 @@ cdef class Clues:
     cdef int add_hosts(self, const Tokens* tokens, const uint8_t* text) except -1
     cdef int add_numbers(self, const Tokens* tokens, int32_t fewest_digits) except -1
     cdef int _add_host(self, const uint8_t* host, int32_t size) except -1
-    cdef int _add_written(self, bytes host) except -1
+    cdef int _add_dotted_words(self, const uint8_t* start, const uint8_t* stop) except -1
     cdef int _add_number(
         self, const Tokens* tokens, int32_t first, int32_t skipped, int32_t fewest_digits
     ) except -1

@@ -2,17 +2,20 @@
 
 cimport cython
 from libc.stdlib cimport free, realloc
+from libc.string cimport memchr
 
 from smsift.kernels cimport tokens as t
 from smsift.kernels.tokens cimport Link, Token, hash_bytes, mix, origin, run_end
 from smsift.worker.policy_table cimport LONGEST_HOST, domain_keys, padded
 
-import re
-
 cdef enum:
     HAN_BYTES = 3
 
-_HOST = re.compile(rb"[a-z0-9._-]+")
+# What may stand in a host that is no link, in lower case; 0 for any other byte.
+cdef bytes HOST_BYTES = bytes(
+    [byte if byte in b"abcdefghijklmnopqrstuvwxyz0123456789._-" else 0
+     for byte in bytes(range(256)).lower()]
+)
 
 # Country codes have three digits, but for 1, 7 and these.
 cdef bytes TWO_DIGIT_CODES = (
@@ -71,11 +74,11 @@ cdef class Clues:
             self._add_host(tokens.folded + link.host, link.host_end - link.host)
             if link.findings & t.PUNYCODE:
                 written = text[origin(tokens, link.host):origin(tokens, link.host_end)]
-                self._add_written(written.decode("utf-8", "replace").lower().encode())
+                written = written.decode("utf-8", "replace").lower().encode()
+                whole = padded(written)
+                self._add_host(whole, len(written))
         if tokens.findings & (t.POSSIBLE_LINK | t.HAS_EMAIL):
-            for host in _HOST.findall(tokens.plain[:tokens.size].lower()):
-                if b"." in <bytes>host:
-                    self._add_written((<bytes>host).strip(b"._-"))
+            self._add_dotted_words(tokens.plain, tokens.plain + tokens.size)
         return 0
 
     cdef int add_numbers(self, const Tokens* tokens, int32_t fewest_digits) except -1:
@@ -100,9 +103,31 @@ cdef class Clues:
         self.names.count += domain_keys(host, size, self.names.items + self.names.count)
         return 0
 
-    cdef int _add_written(self, bytes host) except -1:
-        whole = padded(host)
-        return self._add_host(whole, len(host))
+    cdef int _add_dotted_words(self, const uint8_t* start, const uint8_t* stop) except -1:
+        """Add all that could be a host: each stretch of its bytes around a dot."""
+        cdef const uint8_t* lower = HOST_BYTES
+        cdef const uint8_t* dot = <const uint8_t*>memchr(start, c".", stop - start)
+        cdef const uint8_t* first
+        cdef const uint8_t* last
+        cdef uint8_t[2 * LONGEST_HOST] host
+        cdef Py_ssize_t at
+        while dot != NULL:
+            first = last = dot
+            while first > start and lower[(first - 1)[0]]:
+                first -= 1
+            while last < stop and lower[last[0]]:
+                last += 1
+            dot = <const uint8_t*>memchr(last, c".", stop - last)
+            while first < last and first[0] in b"._-":
+                first += 1
+            while first < last and (last - 1)[0] in b"._-":
+                last -= 1
+            # One byte too many, so that what is cut off cannot leave a false host.
+            first += max(0, last - first - (LONGEST_HOST + 1))
+            for at in range(last - first):
+                host[at] = lower[first[at]]
+            self._add_host(host, last - first)
+        return 0
 
     cdef int _add_number(
         self, const Tokens* tokens, int32_t first, int32_t skipped, int32_t fewest_digits

@@ -7,8 +7,7 @@ from smsift.kernels.tokenizer import Listener
 from smsift.worker.batch import Batch
 from smsift.worker.policy_allowlist import Allowlist
 from smsift.worker.policy_blocklist import Blocklist
-
-MAX_SENDER_LENGTH: int
+from smsift.worker.policy_senders import BlockedSenders
 
 class Scope:
     number: int
@@ -28,6 +27,6 @@ class Matches(Listener):
         scopes: dict[str | None, Scope],
         stranger: Scope,
         blocklist: Blocklist,
-        blocked_senders: dict[str, dict[int, int]] | None,
+        blocked_senders: BlockedSenders,
     ) -> None: ...
     def hear_rest(self, texts: Sequence[str | bytes]) -> None: ...

@@ -8,18 +8,16 @@ from smsift.kernels.tokens cimport Tokens
 from smsift.worker.policy_allowlist cimport Allowlist
 from smsift.worker.policy_blocklist cimport Blocklist, Note
 from smsift.worker.policy_clues cimport Clues
+from smsift.worker.policy_senders cimport BlockedSenders
 from smsift.worker.policy_table cimport RuleTable
 
 import numpy as np
 
 cdef enum:
-    LONGEST_SENDER = 256
     # Between two texts the model's weights push the rules out of the processor's cache, so clues
     # wait until there are this many.
     WAITING_TEXTS = 256
     WAITING_CLUES = 8192
-
-MAX_SENDER_LENGTH = LONGEST_SENDER
 
 
 cdef class Scope:
@@ -65,7 +63,7 @@ cdef class Matches(Listener):
         dict scopes not None,
         Scope stranger not None,
         Blocklist blocklist not None,
-        blocked_senders,
+        BlockedSenders blocked_senders not None,
     ):
         self._ends, self._blocklist = batch.ends, blocklist
         self._clues = Clues(min(32 * len(batch.texts), WAITING_CLUES))
@@ -89,19 +87,21 @@ cdef class Matches(Listener):
         if batch.senders is not None:
             self._match_senders(batch.senders, blocked_senders)
 
-    cdef int _match_senders(self, list senders, blocked_senders) except -1:
+    cdef int _match_senders(self, list senders, BlockedSenders blocked) except -1:
         cdef Py_ssize_t record, text
         cdef int32_t rule
+        cdef bint any_blocked = len(blocked.rules)
         cdef Scope scope
         if len(senders) != self._ends.shape[0]:
             raise ValueError("a batch needs senders for all of its records, or for none")
         for record in range(self._ends.shape[0]):
             scope, sender = self._scopes[record], senders[record]
-            if blocked_senders is not None:
-                self._blocks[record] = _blocked_sender(sender, blocked_senders, scope.number)
+            if any_blocked:
+                self._blocks[record] = blocked.match(sender, scope.number)
             rule = _allowed_sender(sender, scope) if scope.sender_hashes.count else 0
-            for text in range(self._ends[record - 1] if record else 0, self._ends[record]):
-                self._allows[text] = rule
+            if rule:
+                for text in range(self._ends[record - 1] if record else 0, self._ends[record]):
+                    self._allows[text] = rule
         return 0
 
     cdef int hear(self, Py_ssize_t index, const Tokens* tokens, const uint8_t* text) except -1:
@@ -149,21 +149,6 @@ cdef bint _rises_to(const int64_t[::1] ends, Py_ssize_t last) noexcept:
             return False
         end = ends[record]
     return end == last
-
-
-cdef int32_t _blocked_sender(sender, rules_of, int32_t tenant) except -1:
-    cdef int32_t rule = 0
-    cdef dict rules
-    if type(sender) is list:
-        for each in <list>sender:
-            rule = rule or _blocked_sender(each, rules_of, tenant)
-    elif sender is not None and len(<str?>sender) <= LONGEST_SENDER:
-        # Indexing a subclass of dict is slower, and is needed only for a new sender.
-        rules = (<dict>rules_of).get(sender)
-        if rules is None:
-            rules = rules_of[sender]
-        rule = rules.get(0) or rules.get(tenant, 0) if rules else 0
-    return rule
 
 
 cdef int32_t _allowed_sender(sender, Scope scope) except -1:

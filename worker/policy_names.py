@@ -6,7 +6,7 @@ import re
 from smsift.errors import InputError
 from smsift.kernels.tokenizer import fold
 from smsift.worker.policy_allowlist import is_open_to_anyone, is_public_suffix
-from smsift.worker.policy_matcher import MAX_SENDER_LENGTH
+from smsift.worker.policy_senders import MAX_SENDER_LENGTH
 
 MAX_DOMAIN_BYTES = 253
 
