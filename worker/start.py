@@ -18,6 +18,12 @@ FRESH_SECONDS = 3600
 PATIENCE_SECONDS = 30.0
 # Marks an offset that --start chose, as opposed to one that a worker reached.
 CHOSEN = "smsift-start"
+# As on a new cluster, or just after a broker's restart.
+COORDINATOR_MOVING = (
+    KafkaError.NOT_COORDINATOR,
+    KafkaError.COORDINATOR_NOT_AVAILABLE,
+    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+)
 
 
 class Start(NamedTuple):
@@ -94,12 +100,17 @@ def _group_offsets(
 ) -> list[TopicPartition]:
     # Enough for a first look: what a crashed worker left open is settled once the group is joined.
     level = "read_uncommitted" if group == settings.group else "read_committed"
+    deadline = time.monotonic() + PATIENCE_SECONDS
     with closing(clients.consumer(replace(settings, group=group), isolation_level=level)) as reader:
-        try:
-            return committed(reader, settings.topics.input, partitions, PATIENCE_SECONDS)
-        except KafkaException as error:
-            cause = clients.describe(error)
-            raise SmsiftError(f"the offsets of group {group} cannot be read: {cause}") from None
+        while True:
+            try:
+                return committed(reader, settings.topics.input, partitions, PATIENCE_SECONDS)
+            except KafkaException as error:
+                if error.args[0].code() in COORDINATOR_MOVING and time.monotonic() < deadline:
+                    time.sleep(0.2)
+                    continue
+                cause = clients.describe(error)
+                raise SmsiftError(f"the offsets of group {group} cannot be read: {cause}") from None
 
 
 def _inherited(settings: WorkerSettings, group: str, spans: dict[int, range]) -> dict[int, int]:

@@ -23,6 +23,7 @@ from support.kafka import (
     verdict_of,
     wait_until,
 )
+from support.offsets import committed_offsets
 from support.retraining import campaign, start, summary_of, variant
 
 from smsift import Model
@@ -120,7 +121,7 @@ def committed(kafka):
     consumer = Consumer(client_config(kafka) | {"group.id": kafka.group})
     partitions = [TopicPartition(kafka.topics.input, number) for number in range(PARTITIONS)]
     try:
-        return sum(max(0, each.offset) for each in consumer.committed(partitions, PATIENCE))
+        return sum(max(0, each.offset) for each in committed_offsets(consumer, partitions))
     finally:
         consumer.close()
 

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
 from support.kafka import PATIENCE, client_config, wait_until
 
@@ -18,13 +18,27 @@ def _ends(consumer, topic):
     return consumer.offsets_for_times(latest, PATIENCE)
 
 
+def committed_offsets(consumer, partitions):
+    """Ask until the group has a coordinator, which a new or restarted broker takes time over."""
+
+    def answered():
+        try:
+            return consumer.committed(partitions, PATIENCE)
+        except KafkaException as error:
+            if error.args[0].code() != KafkaError.NOT_COORDINATOR:
+                raise
+        return None
+
+    return wait_until(answered)
+
+
 def wait_until_consumed(settings, timeout=PATIENCE):
     """Wait until the group has committed the whole input, which must hold no transactions."""
     with _observer(settings, "read_uncommitted") as consumer:
         ends = _ends(consumer, settings.topics.input)
 
         def input_is_consumed():
-            committed = consumer.committed(ends, PATIENCE)
+            committed = committed_offsets(consumer, ends)
             return all(max(c.offset, 0) >= e.offset for c, e in zip(committed, ends, strict=True))
 
         wait_until(input_is_consumed, timeout, interval=0.3)

@@ -3,13 +3,13 @@ from contextlib import closing
 from dataclasses import asdict
 
 import pytest
-from confluent_kafka import TopicPartition
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
 from support.kafka import produce, sms, wait_until
 
 from smsift.errors import InputError, SmsiftError
 from smsift.kafka import clients
 from smsift.worker.settings import WorkerSettings
-from smsift.worker.start import plan_start, settle_start
+from smsift.worker.start import committed, plan_start, settle_start
 
 
 def starting(kafka, start=None):
@@ -31,6 +31,20 @@ def test_new_group_takes_a_fresh_backlog_from_the_beginning(kafka):
     fill(kafka, minutes_old=50)
 
     assert plan_start(starting(kafka)) == (True, "the beginning", {})
+
+
+def test_start_waits_for_a_coordinator_that_is_moving(kafka, monkeypatch):
+    codes = [KafkaError.COORDINATOR_LOAD_IN_PROGRESS, KafkaError.NOT_COORDINATOR]
+
+    def refused_at_first(*arguments):
+        if codes:
+            raise KafkaException(KafkaError(codes.pop()))
+        return committed(*arguments)
+
+    monkeypatch.setattr("smsift.worker.start.committed", refused_at_first)
+
+    assert plan_start(starting(kafka)) == (True, "the beginning", {})
+    assert not codes
 
 
 def test_new_group_asks_before_sending_or_skipping_old_records(kafka):
