@@ -42,8 +42,9 @@ def stored(kernel):
     return Model.build({"kernel": kernel, "threshold": 0.5}, arrays)
 
 
-def test_stored_weights_give_the_scores_they_always_gave():
-    assert stored("combined").scores(SCORES) == pytest.approx(list(SCORES.values()), abs=1e-6)
+@pytest.mark.parametrize(("text", "score"), SCORES.items())
+def test_stored_weights_give_the_scores_they_always_gave(text, score):
+    assert stored("combined").classify(text).score == pytest.approx(score, abs=1e-6)
 
 
 def test_stored_details_give_the_scores_they_always_gave():
