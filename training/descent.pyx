@@ -157,6 +157,17 @@ cdef class Rows:
                     if not -SETTLED < error < SETTLED:
                         self._move(row, error * paces[message], &rates[0], &emissions[0])
 
+    def margins(self, const int64_t[::1] chosen, const float[::1] weights):
+        result = np.zeros(chosen.shape[0])
+        cdef double[::1] margins = result
+        cdef Py_ssize_t index, row
+        with nogil:
+            for index in range(chosen.shape[0]):
+                for row in range(self.starts[chosen[index]], self.ends[chosen[index]]):
+                    margins[index] += self._row_sum(row, &weights[0])
+                margins[index] *= self.scales[chosen[index]]
+        return result
+
     def group_margins(
         self, const int64_t[::1] chosen, const float[::1] weights, const uint8_t[::1] groups
     ):

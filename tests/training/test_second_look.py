@@ -12,7 +12,7 @@ from smsift.training.adaptation import adapt
 from smsift.training.corpus import Corpus
 from smsift.training.default.calibration import log_odds
 from smsift.training.default.weights import Weights
-from smsift.training.recipe import train
+from smsift.training.recipe import Recipe, train
 from smsift.training.starter.templates import all_templates, write_all
 
 WORDS = "order parcel today store offer table card ticket points visit thanks friday".split()
@@ -102,6 +102,25 @@ def test_ham_in_a_strange_language_is_not_held_for_its_layout_or_its_link(model)
     written = write_all(others, seed=0)
 
     assert held(model, written.take(~written.spam).texts).mean() < 0.01
+
+
+def test_strange_language_passes_even_if_the_corpus_allows_the_lowest_threshold(english):
+    lenient = train(english[0], Recipe(max_fpr=0.2))
+    others = [each for each in all_templates() if each.file.startswith("chinese")]
+    written = write_all(others, seed=0)
+    ham = written.take(~written.spam).texts
+
+    assert np.mean(lenient.scores(ham) > 0.5) > 0.02
+    assert held(lenient, ham).mean() < 0.01
+
+
+def test_details_that_training_never_saw_weigh_nothing():
+    corpus = alike_but_for_layout(1000, seed=1)
+    seen = set().union(*map(details_of, corpus.texts))
+    weighed = set(np.flatnonzero(train(corpus).arrays["details"][:, 0]))
+
+    assert len(weighed - seen) < 0.1 * len(weighed)  # a body may start within its text
+    assert len(weighed) > 0.5 * len(seen)
 
 
 def test_corrections_of_both_labels_are_learned_on_top_of_it(model, english):

@@ -38,7 +38,7 @@ def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
     lesson_rises, caution_rises = reader.out_of_fold(_lesson), reader.out_of_fold(_caution)
 
     # Gateways disagree about marketing.
-    written_ham = ~examples.real & np.isin(learner.corpus.categories, ["code", "notice"])
+    written_ham = ~examples.real & np.isin(learner.categories, ["code", "notice"])
     written_ham &= learner.leads < -UNSEEN_GAP
     held_ham = examples.real & ~examples.spam & was_held
     costs = learner.costs * examples.real

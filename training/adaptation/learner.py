@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from smsift.kernels.features import slot_groups
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus
 from smsift.training.default import fitting
@@ -16,7 +15,7 @@ from smsift.training.default.fitting import Indices
 from smsift.training.default.pipeline import FOLDS
 from smsift.training.default.weights import Table, Weights
 from smsift.training.descent import Rows
-from smsift.training.splits import template_folds
+from smsift.training.splits import out_of_fold
 from smsift.training.starter.templates import all_templates, write_all
 
 HELD_HAM_COST = 3.0
@@ -32,7 +31,7 @@ class Learner:
     weights: Weights
     threshold: float
     examples: Examples
-    corpus: Corpus
+    categories: list[str]
     unlabelled: Labels
     seed: int
 
@@ -51,7 +50,7 @@ class Learner:
             whole, np.concatenate(all_weights), np.concatenate(all_keys), part == 0
         )
         own = Weights.from_arrays(root.arrays)
-        return Learner(own, root.threshold, examples, whole, part == 2, seed)
+        return Learner(own, root.threshold, examples, whole.categories, part == 2, seed)
 
     @cached_property
     def leads(self) -> Values:
@@ -67,7 +66,7 @@ class Learner:
 
     def _odds(self, weights: Weights) -> Values:
         model = weights.raised(bias=LIFT).to_model({"threshold": 1})
-        return log_odds(model.scores(self.corpus.texts)) - LIFT
+        return log_odds(model.scores(self.examples.texts)) - LIFT
 
     @property
     def wrong(self) -> Labels:
@@ -98,13 +97,12 @@ class Learner:
 
     def out_of_fold(self, fit: Callable[["Learner", Indices], Table]) -> Values:
         """Say what a change would add to each example, if it were fitted without that one."""
-        folds = template_folds(self.examples.families, FOLDS, self.seed)
-        rises = np.zeros(len(folds))
-        for fold in range(FOLDS):
-            unseen = np.flatnonzero(folds == fold)
-            change = fit(self, np.flatnonzero(folds != fold))
-            rises[unseen] = self._bodies.group_margins(unseen, change, slot_groups()).sum(1)
-        return rises
+        return out_of_fold(
+            self.examples.families,
+            FOLDS,
+            self.seed,
+            lambda seen, unseen: self._bodies.margins(unseen, fit(self, seen)),
+        )
 
     def moved(self, change: Table) -> "Learner":
         return replace(self, weights=self.weights.raised(change))

@@ -33,12 +33,23 @@ def feature_rates(
     return rates
 
 
-def leaning(examples: Examples, chosen: Indices) -> Table:
-    """Say how far each feature leans to either label, as naive Bayes would."""
-    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
-    ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
-    odds = np.log((spam + 1) / (ham + 1) * ((ham.sum() + 1) / (spam.sum() + 1)))
-    return np.asarray(0.3 + np.abs(odds), np.float32)
+def label_counts(examples: Examples, chosen: Indices) -> tuple[Table, Table]:
+    """Count the spam templates that have each feature, and the ham templates."""
+    spam, weights = examples.spam, examples.weights
+    return examples.rows.counts(chosen, weights * spam), examples.rows.counts(
+        chosen, weights * ~spam
+    )
+
+
+def naive_odds(spam: Table, ham: Table, smoothing: float) -> Table:
+    """Give each feature's log-odds of spam, as naive Bayes would."""
+    ratio = (spam + smoothing) / (ham + smoothing)
+    return np.asarray(np.log(ratio * ((ham.sum() + 1) / (spam.sum() + 1))), np.float32)
+
+
+def leaning(spam: Table, ham: Table) -> Table:
+    """Say how far each feature leans to either label."""
+    return np.asarray(0.3 + np.abs(naive_odds(spam, ham, 1)), np.float32)
 
 
 def fit_centroid(

@@ -30,6 +30,7 @@ LONE_SHARPNESS = 3.0
 # Set, not fitted: most corpora hold too few disguises to measure their log-odds.
 DISGUISE_ODDS = 1.5
 STRANGE_MARGIN = 1.0
+LOWEST_THRESHOLD = 0.55  # the discount for a strange language leaves a score just above 0.5
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def train_default(
 
     scores = calibration.probability(odds + DISGUISE_ODDS * examples.disguised)
     threshold = max(
-        0.5, calibration.budget_threshold(scores[~spam], weights[~spam], recipe.max_fpr)
+        LOWEST_THRESHOLD,
+        calibration.budget_threshold(scores[~spam], weights[~spam], recipe.max_fpr),
     )
     if recipe.method != "hmm":
         # Words never seen, as in a strange language, must not be enough to hold a message.
@@ -162,7 +164,7 @@ def _fit(
     bodies, gains = examples.rows.bodies(emissions, fitting.SWITCH_COST)
     if recipe.method != "hmm":
         if tuning.leaning:
-            rates *= fitting.leaning(examples, chosen)
+            rates *= fitting.leaning(*fitting.label_counts(examples, chosen))
         costs = examples.weights * tuning.cost
         offsets = None if tuning.bias is None else np.full(len(examples), tuning.bias)
         centroid = fitting.fit_centroid(

@@ -3,20 +3,21 @@
 import numpy as np
 
 from smsift.kernels.details import DETAIL_SLOTS, detail_rows
-from smsift.kernels.features import TABLE_SIZE
 from smsift.training.default import fitting
 from smsift.training.default.calibration import Values, logistic_fit
 from smsift.training.default.examples import Examples
 from smsift.training.default.fitting import Indices
 from smsift.training.default.weights import SecondLook, Table, quantised
 from smsift.training.descent import Rows
-from smsift.training.splits import template_folds
+from smsift.training.splits import out_of_fold
 
 # Log-odds on a message's own side: surer ham gets no second look, and surer examples teach none.
 DOUBT, STUDIED = 2.0, 9.0
 FEWEST_EXAMPLES, MOST_EXAMPLES = 500, 30_000  # past the most, both bounds narrow
-HEAD_START = 0.08  # the margin that one log-odds of the first look is worth
+HEAD_START = 0.04  # the margin that one log-odds of the first look is worth
 COST = 1.5
+SMOOTHING = 0.03  # templates added to each count
+COUNT_SCALE = 0.1  # brings the counts' margins near the SVM's, so that one ridge suits them all
 
 
 def fit(
@@ -33,27 +34,42 @@ def fit(
     doubted = examples.take(chosen, Rows(rows, firsts[:-1], firsts[1:]))
 
     offsets = HEAD_START * odds[chosen]
-    margins, fold_of = offsets.copy(), template_folds(doubted.families, folds, seed)
-    for fold in range(folds):
-        unseen = np.flatnonzero(fold_of == fold)
-        table, _, scaled = _fit(doubted, np.flatnonzero(fold_of != fold), offsets, seed)
-        margins[unseen] += scaled.group_margins(unseen, table, np.zeros(TABLE_SIZE, np.uint8))[:, 0]
-    slope, bias = logistic_fit(margins[:, None], doubted.spam, doubted.weights)
-    if slope <= 0:
+
+    def opinions(seen: Indices, unseen: Indices) -> Values:
+        tables, _, scaled = _fit(doubted, seen, offsets, seed)
+        return np.column_stack([scaled.margins(unseen, table) for table in tables])
+
+    margins = out_of_fold(doubted.families, folds, seed, opinions)
+    margins[:, 0] += offsets
+    *trust, bias = logistic_fit(margins, doubted.spam, doubted.weights)
+    if trust[0] <= 0:
         return None, odds
     better = odds.copy()
-    better[chosen] = np.where(odds[chosen] > floor, slope * margins + bias, odds[chosen])
+    better[chosen] = np.where(odds[chosen] > floor, margins @ trust + bias, odds[chosen])
 
-    table, rates, _ = _fit(doubted, doubted.everything, offsets, seed)
-    (weights, step), (squares, square_step) = quantised(table), quantised(rates)
+    tables, rates, _ = _fit(doubted, doubted.everything, offsets, seed)
+    blend = np.asarray(trust @ tables, np.float32)
+    (weights, step), (squares, square_step) = quantised(blend), quantised(rates)
     details = np.column_stack([weights, squares])[:DETAIL_SLOTS].astype(np.int16)
-    scale = slope * step / np.sqrt(square_step)
-    return SecondLook(details, floor, slope * HEAD_START, bias, scale), better
+    scale = step / np.sqrt(square_step)
+    return SecondLook(details, floor, trust[0] * HEAD_START, bias, scale), better
 
 
 def _fit(
     examples: Examples, chosen: Indices, offsets: Values, seed: int
 ) -> tuple[Table, Table, Rows]:
-    rates = np.sqrt(fitting.feature_rates(examples, chosen)) * fitting.leaning(examples, chosen)
+    """Give several tables of weights, the SVM's first, with the rates and the rows they suit.
+
+    An SVM learns nothing from a message that it already has right, so it cannot tell a detail
+    that one label never has from a common one. Counts can, and as each is a linear rule too, the
+    kernel reads their blend as one table.
+    """
+    spam, ham = fitting.label_counts(examples, chosen)
+    rates, seen = fitting.leaning(spam, ham), spam + ham > 0
+    rates[0] = seen[0] = 0
     rows, costs = examples.rows.of_unit_length(rates), COST * examples.weights
-    return fitting.fit_centroid(rows, examples, chosen, rates, seed, costs, offsets), rates, rows
+    svm = fitting.fit_centroid(rows, examples, chosen, rates, seed, costs, offsets)
+    counted = [fitting.naive_odds(spam, ham, SMOOTHING), ham == 0, spam == 0, np.ones_like(svm)]
+    # A detail never seen weighs nothing: a new sender's wording must not be held for being new.
+    tables = np.array([svm, *(COUNT_SCALE * each * seen for each in counted)], np.float32)
+    return tables, rates, rows
