@@ -14,24 +14,32 @@ cdef class Allowlist:
 
     def __cinit__(self):
         self._rules = {}
-        self._hashes = RuleTable()
+        self.hashes = RuleTable()
 
     def add_domain(self, str domain, int32_t rule):
         self._rules.setdefault(domain, rule)
-        self._hashes.add_domain(domain.encode(), 0, rule)
+        self.hashes.add_domain(domain.encode(), 0, rule)
 
-    cdef int32_t match(self, const Tokens* tokens, const uint8_t* text) except -1:
-        """Return a rule only if all that could be a link is one, with a host allowed as written."""
+    cdef int32_t match(
+        self, const Tokens* tokens, const uint8_t* text, const uint64_t* keys, int key_count
+    ) except -1:
+        """Return a rule only if all that could be a link is one, with a host allowed as written.
+
+        `keys` has those of the text's folded hosts.
+        """
         cdef const Link* link
         cdef int32_t index, size, start, end, rule = 0
-        if not self._rules or tokens.findings & (t.POSSIBLE_LINK | t.HAS_EMAIL):
+        cdef bint listed = False
+        for index in range(key_count):
+            listed |= self.hashes.may_have(keys[index])
+        if tokens.findings & (t.POSSIBLE_LINK | t.HAS_EMAIL) or not (listed or tokens.simplified):
             return 0
         for index in range(tokens.link_count):
             link = tokens.links + index
             size = link.host_end - link.host
             start, end = origin(tokens, link.host), origin(tokens, link.host_end)
-            if end - start == size and not memcmp(text + start, tokens.plain + link.host, size):
-                if not self._hashes.may_have_host(tokens.folded + link.host, size):
+            if not listed and end - start == size:
+                if not memcmp(text + start, tokens.plain + link.host, size):
                     return 0
             if size > LONGEST_HOST or _host_may_go_on(tokens, link.host_end):
                 return 0

@@ -22,10 +22,15 @@ cdef class Blocklist:
     cdef int32_t _fewest_digits
     cdef Tokenizer _tokenizer
 
-    cdef int collect(self, Clues clues, const Tokens* tokens, const uint8_t* text) except -1
+    cdef int collect(
+        self, Clues clues, const Tokens* tokens, const uint8_t* text, bint needs_hosts
+    ) except -1
     cdef void match_names(self, Keys names, Note* note) noexcept
     cdef void match_units(self, Keys units, Note* note) noexcept
     cdef int _add_number(self, bytes digits, int32_t tenant, int32_t rule) except -1
+    cdef inline const uint64_t* _next_beginning(
+        self, const uint64_t* unit, const uint64_t* stop
+    ) noexcept
     cdef int32_t _match_phrase(
         self, const uint64_t* unit, const uint64_t* stop, int32_t tenant
     ) noexcept

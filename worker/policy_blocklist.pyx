@@ -3,10 +3,10 @@
 cimport cython
 
 from smsift.kernels cimport tokens as t
-from smsift.kernels.texts cimport Texts
+from smsift.kernels.texts cimport Texts, fetch_early
 from smsift.kernels.tokens cimport Token, mix
 from smsift.worker.policy_clues cimport LONGEST_NUMBER, LONGEST_SHORT_CODE, country_code_size
-from smsift.worker.policy_table cimport Marks, Slot, is_marked
+from smsift.worker.policy_table cimport Marks, Slot, is_marked, word_of
 
 import re
 
@@ -61,29 +61,32 @@ cdef class Blocklist:
             raise InputError("a phrase without two letters or digits would match nearly everything")
         if units.count > LONGEST_PHRASE:
             raise InputError(f"a phrase has at most {LONGEST_PHRASE} words or Chinese characters")
-        # Each beginning of two words or more is stored, so a search stops where a word differs.
+        # Each longer beginning is stored too, so a search stops where a word differs.
         cdef uint64_t key = units.items[0]
-        cdef RuleTable table = self._words
         for index in range(1, units.count):
             key = _chain(key, units.items[index])
-            table = self._pairs if index == 1 else self._phrases
-            table.insert(key)
-        table.add(key, tenant, rule)
+            (self._pairs if index == 1 else self._phrases).insert(key)
+        (self._words if units.count == 1 else self._phrases).add(key, tenant, rule)
 
-    cdef int collect(self, Clues clues, const Tokens* tokens, const uint8_t* text) except -1:
+    cdef int collect(
+        self, Clues clues, const Tokens* tokens, const uint8_t* text, bint needs_hosts
+    ) except -1:
         """Add those of a text's clues that some rule could match."""
+        cdef int32_t digits = 0
         if self._words.count or self._pairs.count or self._fewest_digits != NO_NUMBERS:
-            clues.add_units(tokens)
-        if self._has_domains:
+            digits = clues.add_units(tokens)
+        if self._has_domains or needs_hosts:
             clues.add_hosts(tokens, text)
-        if self._fewest_digits != NO_NUMBERS:
+        if digits >= self._fewest_digits != NO_NUMBERS:
             clues.add_numbers(tokens, self._fewest_digits)
         return 0
 
     cdef void match_names(self, Keys names, Note* note) noexcept:
         """Give each text that has no rule yet the first that one of its hosts or numbers has."""
-        cdef Marks marks = self._names.marks()
+        cdef Marks marks = self._names.marks
         cdef Py_ssize_t at
+        for at in range(names.count):
+            fetch_early(word_of(marks, names.items[at]))
         for at in range(names.count):
             if is_marked(marks, names.items[at]):
                 while note.names_end <= at:
@@ -93,19 +96,27 @@ cdef class Blocklist:
 
     cdef void match_units(self, Keys units, Note* note) noexcept:
         """Give each text that has no rule yet that of the first phrase in it."""
-        cdef Marks words = self._words.marks(), pairs = self._pairs.marks()
-        cdef bint any_words = self._words.count
-        cdef const uint64_t* keys = units.items
-        cdef Py_ssize_t at
+        cdef const uint64_t* unit = units.items
+        cdef const uint64_t* stop = unit + units.count
         units.items[units.count] = 0
-        for at in range(units.count):
-            if is_marked(pairs, _chain(keys[at], keys[at + 1])) or (
-                any_words and is_marked(words, keys[at])
-            ):
-                while note.units_end <= at:
-                    note += 1
-                if not note.rule:
-                    note.rule = self._match_phrase(keys + at, keys + note.units_end, note.tenant)
+        while (unit := self._next_beginning(unit, stop)) < stop:
+            while units.items + note.units_end <= unit:
+                note += 1
+            if not note.rule:
+                note.rule = self._match_phrase(unit, units.items + note.units_end, note.tenant)
+            unit += 1
+
+    cdef inline const uint64_t* _next_beginning(
+        self, const uint64_t* unit, const uint64_t* stop
+    ) noexcept:
+        """Skip the units at which no phrase can begin."""
+        cdef Marks words = self._words.marks, pairs = self._pairs.marks
+        cdef bint any_words = self._words.count
+        while unit < stop and not (
+            is_marked(pairs, _chain(unit[0], unit[1])) or any_words and is_marked(words, unit[0])
+        ):
+            unit += 1
+        return unit
 
     cdef int32_t _match_phrase(
         self, const uint64_t* unit, const uint64_t* stop, int32_t tenant
@@ -113,15 +124,14 @@ cdef class Blocklist:
         cdef uint64_t key = unit[0]
         cdef int32_t rule = self._words.rule_at(self._words.find(key), tenant)
         cdef const Slot* slot
-        cdef RuleTable table
         cdef Py_ssize_t index
         for index in range(1, stop - unit):
             key = _chain(key, unit[index])
-            table = self._pairs if index == 1 else self._phrases
-            slot = table.find(key)
-            if rule or slot == NULL:
+            slot = self._phrases.find(key)
+            # Only a pair's mark is read, as its slot would seldom be in the processor's cache.
+            if rule or slot == NULL and index > 1:
                 break
-            rule = table.rule_at(slot, tenant)
+            rule = self._phrases.rule_at(slot, tenant)
         return rule
 
 

@@ -27,7 +27,7 @@ cdef class Clues:
     cdef Digits* _groups  # of the text whose units were added last
     cdef int32_t _group_count, _group_capacity
 
-    cdef int add_units(self, const Tokens* tokens) except -1
+    cdef int32_t add_units(self, const Tokens* tokens) except -1
     cdef int add_hosts(self, const Tokens* tokens, const uint8_t* text) except -1
     cdef int add_numbers(self, const Tokens* tokens, int32_t fewest_digits) except -1
     cdef int _add_host(self, const uint8_t* host, int32_t size) except -1

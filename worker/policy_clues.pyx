@@ -10,6 +10,7 @@ from smsift.worker.policy_table cimport LONGEST_HOST, domain_keys, padded
 
 cdef enum:
     HAN_BYTES = 3
+    WIDEST_GAP = 3  # bytes between two groups of one number
 
 # What may stand in a host that is no link, in lower case; 0 for any other byte.
 cdef bytes HOST_BYTES = bytes(
@@ -36,35 +37,42 @@ cdef class Clues:
         free(self.names.items)
         free(self._groups)
 
-    cdef int add_units(self, const Tokens* tokens) except -1:
+    cdef int32_t add_units(self, const Tokens* tokens) except -1:
+        """Return how many digits the text has, or more."""
         _reserve(&self.units, tokens.size)
         if tokens.size >= self._group_capacity:
             self._groups = <Digits*>_resized(self._groups, (tokens.size + 1) * sizeof(Digits))
             self._group_capacity = tokens.size + 1
         cdef uint64_t* key = self.units.items + self.units.count
         cdef Digits* group = self._groups
-        cdef const Token* token
-        cdef int32_t index, at, end, stop
-        for index in range(tokens.count):
-            token = tokens.items + index
+        cdef const Token* token = tokens.items
+        cdef const Token* last = token + tokens.count
+        cdef int32_t at, end, stop, digits = 0
+        cdef bint is_digit
+        while token < last:
             if token.kind == t.WORD or token.kind == t.GLYPH:
                 key[0] = token.hash
                 key += 1
-                continue
-            at, stop = token.start, token.start + token.size
-            while at < stop and token.kind != t.SYMBOL:
+            elif token.kind == t.CHINESE:
                 # Chinese words depend on their context, so characters serve.
-                end = at + HAN_BYTES
-                if token.kind != t.CHINESE:
+                for at in range(token.size // HAN_BYTES):
+                    key[0] = hash_bytes(tokens.folded + token.start + HAN_BYTES * at, HAN_BYTES)
+                    key += 1
+            elif token.kind != t.SYMBOL:
+                at, stop = token.start, token.start + token.size
+                while at < stop:
                     end = min(run_end(tokens, at, t.ALPHANUMERIC), stop)
-                # Both are kept or not without a branch, which could not be predicted.
-                key[0] = hash_bytes(tokens.folded + at, max(end - at, 1))
-                key += end > at
-                group[0] = Digits(at, end)
-                group += tokens.classes[at] & t.DIGIT != 0
-                at = end + (token.kind != t.CHINESE)
+                    is_digit = tokens.classes[at] & t.DIGIT != 0
+                    # Both are kept or not without a branch, which could not be predicted.
+                    key[0] = hash_bytes(tokens.folded + at, max(end - at, 1))
+                    key += end > at
+                    group[0] = Digits(at, end)
+                    group += is_digit
+                    digits += is_digit * (end - at)
+                    at = end + 1
+            token += 1
         self.units.count, self._group_count = key - self.units.items, group - self._groups
-        return 0
+        return digits
 
     cdef int add_hosts(self, const Tokens* tokens, const uint8_t* text) except -1:
         cdef const Link* link
@@ -87,7 +95,7 @@ cdef class Clues:
         cdef int32_t first, last = -1, start, skipped
         for first in range(self._group_count):
             last, start = max(last, first), groups[first].start
-            while last + 1 < self._group_count and groups[last + 1].start - groups[last].end <= 3:
+            while last + 1 < self._group_count and groups[last + 1].start - groups[last].end <= WIDEST_GAP:
                 last += 1
             # Most numbers are too short to look up.
             if groups[last].end - start < fewest_digits:
@@ -171,7 +179,7 @@ cdef void* _resized(void* block, Py_ssize_t size) except NULL:
 
 cdef inline bint _separates_groups(const uint8_t* text, int32_t start, int32_t end) noexcept:
     cdef int32_t at
-    if end - start > 3:
+    if end - start > WIDEST_GAP:
         return False
     for at in range(start, end):
         if text[at] not in b" \n.()/-_*":

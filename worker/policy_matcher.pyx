@@ -110,16 +110,22 @@ cdef class Matches(Listener):
         self._heard += 1
         while self._ends[self._record] <= index:
             self._record += 1
+        if self._blocks[self._record]:
+            return 0
         cdef Scope scope = <Scope>self._scopes[self._record]
         cdef Clues clues = self._clues
-        self._blocklist.collect(clues, tokens, text)
+        cdef Py_ssize_t earlier = clues.names.count
+        cdef bint may_allow = scope.allowed_domains.hashes.count and not self._allows[index]
+        self._blocklist.collect(clues, tokens, text, may_allow)
+        if may_allow and tokens.link_count:
+            self._allows[index] = scope.allowed_domains.match(
+                tokens, text, clues.names.items + earlier, clues.names.count - earlier
+            )
         self._notes[self._waiting] = Note(clues.units.count, clues.names.count, scope.number, 0)
         self._noted_records[self._waiting] = self._record
         self._waiting += 1
         if self._waiting == WAITING_TEXTS or clues.units.count + clues.names.count > WAITING_CLUES:
             self._match_waiting()
-        if tokens.link_count and not self._allows[index]:
-            self._allows[index] = scope.allowed_domains.match(tokens, text)
         return 0
 
     cdef void _match_waiting(self) noexcept:
@@ -133,13 +139,17 @@ cdef class Matches(Listener):
 
     def hear_rest(self, texts):
         """Tokenize the texts that the model did not share, as the papers' never do, and finish."""
-        cdef Texts spans = Texts(texts[self._heard:])
+        if self._heard < len(texts):
+            self._tokenize(Texts(texts[self._heard:]))
+        self._match_waiting()
+
+    cdef int _tokenize(self, Texts spans) except -1:
         cdef Tokenizer tokenizer = Tokenizer()
         cdef Py_ssize_t index
         for index in range(spans.count):
             tokenizer.read(spans.spans[index].data, spans.spans[index].size)
             self.hear(self._heard, &tokenizer.tokens, spans.spans[index].data)
-        self._match_waiting()
+        return 0
 
 
 cdef bint _rises_to(const int64_t[::1] ends, Py_ssize_t last) noexcept:

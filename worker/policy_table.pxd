@@ -6,6 +6,7 @@ from smsift.kernels.tokens cimport hash_bytes, mix
 
 cdef enum:
     LONGEST_HOST = 253
+    PATTERN_BITS = 11
 
 cdef struct Slot:
     uint64_t key  # 0 in an empty slot
@@ -15,20 +16,20 @@ cdef struct Slot:
 # Eight bits a slot. Nearly every look-up misses, and these stay in the processor's cache.
 cdef struct Marks:
     uint64_t* words
-    uint64_t mask
+    uint64_t mask  # of a word's offset in bytes
+    const uint64_t* patterns  # of four bits; to load one is half the work of making it
 
 
-cdef inline uint64_t key_marks(uint64_t key) noexcept nogil:
-    cdef uint64_t one = 1
-    return one << (key >> 58) | one << (key >> 52 & 63) | one << (key >> 46 & 63)
+cdef inline uint64_t pattern_of(Marks marks, uint64_t key) noexcept nogil:
+    return marks.patterns[key >> (64 - PATTERN_BITS)]
 
 
-cdef inline uint64_t* marks_of(Marks marks, uint64_t key) noexcept nogil:
-    return marks.words + ((key >> 1 & marks.mask) >> 3)
+cdef inline uint64_t* word_of(Marks marks, uint64_t key) noexcept nogil:
+    return <uint64_t*>(<char*>marks.words + (key & marks.mask))
 
 
 cdef inline bint is_marked(Marks marks, uint64_t key) noexcept nogil:
-    return not key_marks(key) & ~marks_of(marks, key)[0]
+    return not pattern_of(marks, key) & ~word_of(marks, key)[0]
 
 
 cdef inline int domain_keys(const uint8_t* host, int32_t size, uint64_t* keys) noexcept:
@@ -53,14 +54,13 @@ cdef inline bytes padded(bytes name):
 @cython.final
 cdef class RuleTable:
     cdef Slot* _slots
-    cdef uint64_t* _marks
+    cdef Marks marks
     cdef uint64_t _mask
     cdef Py_ssize_t count
 
     cdef Slot* insert(self, uint64_t key) except NULL
     cdef int add(self, uint64_t key, int32_t tenant, int32_t rule) except -1
     cdef int add_domain(self, bytes domain, int32_t tenant, int32_t rule) except -1
-    cdef bint may_have_host(self, const uint8_t* host, int32_t size) noexcept
     cdef int _resize(self, uint64_t size) except -1
 
     cdef inline Slot* _place(self, uint64_t key) noexcept:
@@ -69,11 +69,8 @@ cdef class RuleTable:
             at = (at + 1) & self._mask
         return self._slots + at
 
-    cdef inline Marks marks(self) noexcept:
-        return Marks(self._marks, self._mask)
-
     cdef inline bint may_have(self, uint64_t key) noexcept:
-        return is_marked(self.marks(), key)
+        return is_marked(self.marks, key)
 
     cdef inline const Slot* find(self, uint64_t key) noexcept:
         if not self.may_have(key):

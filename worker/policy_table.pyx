@@ -3,6 +3,12 @@
 cimport cython
 from libc.stdlib cimport calloc, free
 
+cdef uint64_t[1 << PATTERN_BITS] patterns
+cdef int _index, _part
+for _index in range(1 << PATTERN_BITS):
+    for _part in range(4):
+        patterns[_index] |= <uint64_t>1 << 16 * _part + (mix(_index, _part + 1) >> 60)
+
 
 @cython.final
 cdef class RuleTable:
@@ -26,20 +32,13 @@ cdef class RuleTable:
         whole = padded(domain)
         return self.add(hash_bytes(whole, len(domain)), tenant, rule)
 
-    cdef bint may_have_host(self, const uint8_t* host, int32_t size) noexcept:
-        cdef uint64_t[LONGEST_HOST] keys
-        cdef int index, found = False
-        for index in range(domain_keys(host, size, keys)):
-            found |= self.may_have(keys[index])
-        return found
-
     cdef Slot* insert(self, uint64_t key) except NULL:
         if <uint64_t>self.count > self._mask // 2:
             self._resize(2 * (self._mask + 1))
         cdef Slot* slot = self._place(key | 1)
         self.count += slot.key == 0
         slot.key = key | 1
-        marks_of(self.marks(), key)[0] |= key_marks(key)
+        word_of(self.marks, key)[0] |= pattern_of(self.marks, key)
         return slot
 
     cdef int _resize(self, uint64_t size) except -1:
@@ -49,7 +48,7 @@ cdef class RuleTable:
         cdef Slot* moved
         if slots == NULL:
             raise MemoryError
-        self._slots, self._marks = slots, <uint64_t*>(slots + size)
+        self._slots, self.marks = slots, Marks(<uint64_t*>(slots + size), size - 8, &patterns[0])
         self._mask, self.count = size - 1, 0
         for at in range(old_size):
             if old[at].key:
