@@ -9,15 +9,11 @@ from smsift.kernels.disguises cimport read_broken, read_mixed, read_spaced
 from smsift.kernels.links cimport read_link, scheme_size
 from smsift.kernels.numbers cimport read_number
 from smsift.kernels.segmenter cimport cut_han, load_dictionary
-from smsift.kernels.tokens cimport LOW_BITS, Token, add_shape, add_text, load, run_end
+from smsift.kernels.tokens cimport Token, add_shape, add_text, load, run_end
 
 cdef enum:
     HAN_BYTES = 4
     WINDOW = 56  # the bits that one unaligned load is sure to give
-
-cdef extern from *:
-    # Multiplying by this gathers the low bits of eight bytes in the top byte.
-    const uint64_t GATHER "0x0102040810204080ULL"
 
 cdef bint dictionary_loaded = False
 
@@ -79,16 +75,12 @@ cdef inline void _gather_bits(Tokens* tokens) noexcept nogil:
     cdef uint64_t eight
     for index in range(size // 8 + 1):
         eight = load(classes + 8 * index)
-        starts[index] = _gathered(eight, t.STARTS_TOKEN)
-        letters[index] = _gathered(eight, t.LETTER)
+        starts[index] = gathered(eight, t.STARTS_TOKEN)
+        letters[index] = gathered(eight, t.LETTER)
     memset(starts + size // 8 + 1, 0, 16)
     memset(letters + size // 8 + 1, 0, 16)
     # A sentinel, which ends the search for the next token.
     starts[(size + 1) // 8] |= 1 << (size + 1) % 8
-
-
-cdef inline uint8_t _gathered(uint64_t eight, uint64_t bit) noexcept nogil:
-    return (eight & bit * LOW_BITS) * (GATHER // bit) >> 56
 
 
 cdef inline int _read_all(Tokens* tokens) except -1 nogil:

@@ -86,9 +86,9 @@ cdef class RecordReader:
                 elif (flat := self._flat_record(value)) is not None:
                     texts.append(flat.text)
                     if senders is not None:
-                        senders[i] = flat.sender or None
+                        senders[i] = <str>flat.sender or None
                     if tenants is not None:
-                        tenants[i] = flat.tenant or None
+                        tenants[i] = <str>flat.tenant or None
                     ends[i] = start + 1
                     continue
                 else:

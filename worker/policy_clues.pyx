@@ -5,12 +5,19 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memchr
 
 from smsift.kernels cimport tokens as t
-from smsift.kernels.tokens cimport Link, Token, hash_bytes, mix, origin, run_end
+from smsift.kernels.splitter cimport gathered
+from smsift.kernels.tokens cimport Link, Token, hash_bytes, load, mix, origin, run_end
 from smsift.worker.policy_table cimport LONGEST_HOST, domain_keys, padded
 
 cdef enum:
     HAN_BYTES = 3
     WIDEST_GAP = 3  # bytes between two groups of one number
+    WINDOW = 32  # bytes whose runs are found at once, so that none waits for the one before
+
+cdef struct Cursor:
+    uint64_t* key
+    Digits* group
+    int32_t digits
 
 # What may stand in a host that is no link, in lower case; 0 for any other byte.
 cdef bytes HOST_BYTES = bytes(
@@ -43,36 +50,24 @@ cdef class Clues:
         if tokens.size >= self._group_capacity:
             self._groups = <Digits*>_resized(self._groups, (tokens.size + 1) * sizeof(Digits))
             self._group_capacity = tokens.size + 1
-        cdef uint64_t* key = self.units.items + self.units.count
-        cdef Digits* group = self._groups
+        cdef Cursor out = Cursor(self.units.items + self.units.count, self._groups, 0)
         cdef const Token* token = tokens.items
         cdef const Token* last = token + tokens.count
-        cdef int32_t at, end, stop, digits = 0
-        cdef bint is_digit
+        cdef int32_t at
         while token < last:
             if token.kind == t.WORD or token.kind == t.GLYPH:
-                key[0] = token.hash
-                key += 1
+                out.key[0] = token.hash
+                out.key += 1
             elif token.kind == t.CHINESE:
                 # Chinese words depend on their context, so characters serve.
                 for at in range(token.size // HAN_BYTES):
-                    key[0] = hash_bytes(tokens.folded + token.start + HAN_BYTES * at, HAN_BYTES)
-                    key += 1
+                    out.key[0] = hash_bytes(tokens.folded + token.start + HAN_BYTES * at, HAN_BYTES)
+                    out.key += 1
             elif token.kind != t.SYMBOL:
-                at, stop = token.start, token.start + token.size
-                while at < stop:
-                    end = min(run_end(tokens, at, t.ALPHANUMERIC), stop)
-                    is_digit = tokens.classes[at] & t.DIGIT != 0
-                    # Both are kept or not without a branch, which could not be predicted.
-                    key[0] = hash_bytes(tokens.folded + at, max(end - at, 1))
-                    key += end > at
-                    group[0] = Digits(at, end)
-                    group += is_digit
-                    digits += is_digit * (end - at)
-                    at = end + 1
+                _add_runs(&out, tokens, token.start, token.start + token.size)
             token += 1
-        self.units.count, self._group_count = key - self.units.items, group - self._groups
-        return digits
+        self.units.count, self._group_count = out.key - self.units.items, out.group - self._groups
+        return out.digits
 
     cdef int add_hosts(self, const Tokens* tokens, const uint8_t* text) except -1:
         cdef const Link* link
@@ -159,6 +154,34 @@ cdef class Clues:
                 self.names.items[self.names.count] = mix(number, 0)
                 self.names.count += digits >= fewest_digits
         return 0
+
+
+cdef inline void _add_runs(Cursor* out, const Tokens* tokens, int32_t at, int32_t stop) noexcept:
+    """Add each run of letters and digits in a number, a link or the like."""
+    cdef uint64_t inside, edges
+    cdef int32_t part, start, end
+    cdef bint is_digit
+    while at < stop:
+        inside = 0
+        for part in range(WINDOW // 8):
+            inside |= <uint64_t>gathered(load(tokens.classes + at + 8 * part), t.ALPHANUMERIC) << 8 * part
+        inside &= (<uint64_t>1 << min(stop - at, WINDOW)) - 1
+        edges, end = inside ^ inside << 1, at
+        while edges:
+            start = at + t.trailing_zeros(edges)
+            edges &= edges - 1
+            end = at + t.trailing_zeros(edges)
+            edges &= edges - 1
+            if end == at + WINDOW:
+                end = min(run_end(tokens, end, t.ALPHANUMERIC), stop)
+            out.key[0] = hash_bytes(tokens.folded + start, end - start)
+            out.key += 1
+            # The group is kept or not without a branch, which could not be predicted.
+            is_digit = tokens.classes[start] & t.DIGIT != 0
+            out.group[0] = Digits(start, end)
+            out.group += is_digit
+            out.digits += is_digit * (end - start)
+        at = max(end, at + WINDOW)
 
 
 cdef inline int _reserve(Keys* keys, Py_ssize_t more) except -1:

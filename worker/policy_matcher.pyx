@@ -90,16 +90,20 @@ cdef class Matches(Listener):
     cdef int _match_senders(self, list senders, BlockedSenders blocked) except -1:
         cdef Py_ssize_t record, text
         cdef int32_t rule
-        cdef bint any_blocked = len(blocked.rules)
+        cdef Py_hash_t code
+        cdef bint several, any_blocked = len(blocked.rules)
         cdef Scope scope
         if len(senders) != self._ends.shape[0]:
             raise ValueError("a batch needs senders for all of its records, or for none")
         for record in range(self._ends.shape[0]):
-            scope, sender = self._scopes[record], senders[record]
-            if any_blocked:
+            scope, sender = <Scope>self._scopes[record], senders[record]
+            several = type(sender) is list
+            code = 0 if several else hash(sender)
+            if any_blocked and (several or not blocked.is_clean(code)):
                 self._blocks[record] = blocked.match(sender, scope.number)
-            rule = _allowed_sender(sender, scope) if scope.sender_hashes.count else 0
-            if rule:
+            if (several or scope.sender_hashes.may_have(code)) and (
+                rule := _allowed_sender(sender, scope)
+            ):
                 for text in range(self._ends[record - 1] if record else 0, self._ends[record]):
                     self._allows[text] = rule
         return 0
@@ -165,4 +169,4 @@ cdef int32_t _allowed_sender(sender, Scope scope) except -1:
     """Return a rule only if every one of a record's senders is allowed."""
     if type(sender) is list:
         return min([_allowed_sender(each, scope) for each in <list>sender])
-    return scope.allowed_senders.get(sender, 0) if scope.sender_hashes.may_have(hash(sender)) else 0
+    return scope.allowed_senders.get(sender, 0)

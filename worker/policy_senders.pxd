@@ -15,3 +15,6 @@ cdef class BlockedSenders:
 
     cdef int32_t match(self, sender, int32_t tenant) except -1
     cdef dict _rules_of(self, str sender)
+
+    cdef inline bint is_clean(self, Py_hash_t code) noexcept:
+        return self._clean[code & CLEAN_SENDERS - 1] == code

@@ -28,13 +28,9 @@ cdef class BlockedSenders:
             return rule
         if sender is None or len(<str?>sender) > LONGEST_SENDER:
             return 0
-        cdef Py_hash_t code = hash(sender)
-        cdef Py_hash_t* clean = self._clean + (code & CLEAN_SENDERS - 1)
-        if clean[0] == code:
-            return 0
         cdef dict rules = self._rules_of(sender)
         if not rules:
-            clean[0] = code
+            self._clean[hash(sender) & CLEAN_SENDERS - 1] = hash(sender)
         return rules.get(0) or rules.get(tenant, 0)
 
     cdef dict _rules_of(self, str sender):
