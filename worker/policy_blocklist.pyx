@@ -77,7 +77,7 @@ cdef class Blocklist:
             digits = clues.add_units(tokens)
         if self._has_domains or needs_hosts:
             clues.add_hosts(tokens, text)
-        if digits >= self._fewest_digits != NO_NUMBERS:
+        if self._fewest_digits != NO_NUMBERS and digits >= self._fewest_digits:
             clues.add_numbers(tokens, self._fewest_digits)
         return 0
 

@@ -87,10 +87,10 @@ cdef class Clues:
     cdef int add_numbers(self, const Tokens* tokens, int32_t fewest_digits) except -1:
         """Add each phone number that the last units could spell."""
         cdef const Digits* groups = self._groups
-        cdef int32_t first, last = -1, start, skipped
-        for first in range(self._group_count):
+        cdef int32_t first, last = -1, start, skipped, count = self._group_count
+        for first in range(count):
             last, start = max(last, first), groups[first].start
-            while last + 1 < self._group_count and groups[last + 1].start - groups[last].end <= WIDEST_GAP:
+            while last + 1 < count and groups[last + 1].start - groups[last].end <= WIDEST_GAP:
                 last += 1
             # Most numbers are too short to look up.
             if groups[last].end - start < fewest_digits:
@@ -163,8 +163,8 @@ cdef inline void _add_runs(Cursor* out, const Tokens* tokens, int32_t at, int32_
     cdef bint is_digit
     while at < stop:
         inside = 0
-        for part in range(WINDOW // 8):
-            inside |= <uint64_t>gathered(load(tokens.classes + at + 8 * part), t.ALPHANUMERIC) << 8 * part
+        for part in range(0, WINDOW, 8):
+            inside |= <uint64_t>gathered(load(tokens.classes + at + part), t.ALPHANUMERIC) << part
         inside &= (<uint64_t>1 << min(stop - at, WINDOW)) - 1
         edges, end = inside ^ inside << 1, at
         while edges:

@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdlib cimport calloc, free
 
+# One bit in each quarter of a word.
 cdef uint64_t[1 << PATTERN_BITS] patterns
 cdef int _index, _part
 for _index in range(1 << PATTERN_BITS):

@@ -52,6 +52,15 @@ def test_phrase_matches_whole_words_of_the_folded_text(blocks, phrase, text, blo
     assert blocks("phrases", phrase, text) == blocked
 
 
+@pytest.mark.parametrize("length", range(1, 70, 3))
+def test_words_and_numbers_are_found_anywhere_in_a_long_link(blocks, length):
+    start = f"https://x.example/{'q' * length}"
+
+    assert blocks("phrases", "cheap loan", f"{start}/cheap-loan")
+    assert blocks("phones", "+44 7700 900123", f"{start}/447700900123")
+    assert not blocks("phrases", "cheap loan", f"{start}cheap-loan")
+
+
 @pytest.mark.parametrize(
     ("domain", "text", "blocked"),
     [
