@@ -76,7 +76,11 @@ class Progress:
     def __init__(self, backlog: Backlog, observer: Consumer, process: rig.Watched) -> None:
         self._backlog, self._observer, self.process = backlog, observer, process
         self.marks: list[tuple[int, float, float]] = []
-        self._done, self._peak = 0, 0.0
+        self._peak = 0.0
+
+    @property
+    def _done(self) -> int:
+        return self.marks[-1][0] if self.marks else 0
 
     @property
     def finished(self) -> bool:
@@ -93,7 +97,6 @@ class Progress:
             return  # A fresh broker has no group coordinator yet.
         cpu, self._peak = self.process.cpu_seconds(), max(self._peak, self.process.megabytes())
         if (done := sum(each.offset for each in offsets)) > self._done:
-            self._done = done
             self.marks.append((done, cpu, time.monotonic()))
 
     def sample(self) -> Sample:

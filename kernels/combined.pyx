@@ -1,7 +1,7 @@
 """The default scorer: Viterbi finds the body of a message, and the centroids judge that body."""
 
 cimport cython
-from libc.math cimport INFINITY, exp
+from libc.math cimport exp
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
@@ -51,7 +51,6 @@ cdef class CombinedScorer:
     cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange, harmless
     cdef const uint8_t[::1] familiar
     cdef SecondLook second
-    cdef double floor  # log-odds above this get the second look
     cdef Tokenizer spare
 
     def __cinit__(self, header, arrays):
@@ -63,10 +62,8 @@ cdef class CombinedScorer:
             raise ModelError("the model's scales are out of range")
         self.bias, self.centroid_scale, self.disguise, self.strange, self.harmless = scales[:5]
         self.gain_scale, self.gain_cap, self.switch_cost = scales[5:]
-        self.floor = INFINITY
         if header["kernel"] == DETAILED_KERNEL:
             self.second = SecondLook(arrays)
-            self.floor = self.second.floor
 
     def assess(self, texts, Listener listener=None):
         cdef Texts batch = Texts(texts)
@@ -102,7 +99,7 @@ cdef class CombinedScorer:
         cdef hmm.Body body
         cdef double centroid = self._decode(tokens, &body)
         cdef double scale = self.centroid_scale * f.length_scale(body.end - body.start)
-        cdef double odds = self.bias + scale * centroid + self._gain_odds(body.gain)
+        cdef double odds = self._first_odds(scale * centroid, body)
         # The body's words share its gain, and with it the cost of entering and leaving.
         cdef int switches = (body.start > 0) + (body.end < f.row_count(tokens))
         cdef double emitted = body.gain + switches * self.switch_cost
@@ -120,7 +117,7 @@ cdef class CombinedScorer:
                 weight += scale * sums.centroid + share * sums.emission
                 state = "body"
             explained.append((word, state, weight))
-        if not tokens.count or odds <= self.floor:
+        if not tokens.count or not self._in_doubt(odds):
             return explained
         details = [0.0] * tokens.count
         if not self._is_strange(tokens):
@@ -141,6 +138,13 @@ cdef class CombinedScorer:
 
     cdef inline double _gain_odds(self, double gain) noexcept nogil:
         return self.gain_scale * min(gain, self.gain_cap)
+
+    cdef inline double _first_odds(self, double nearer_spam, hmm.Body body) noexcept nogil:
+        return self.bias + nearer_spam + self._gain_odds(body.gain)
+
+    cdef inline bint _in_doubt(self, double odds) noexcept nogil:
+        """Tell whether the first look's log-odds get a second look."""
+        return self.second is not None and odds > self.second.floor
 
     cdef inline int64_t _decode(self, const Tokens* tokens, hmm.Body* body) noexcept nogil:
         """Find the body, and return the sum of its centroid weights."""
@@ -188,18 +192,20 @@ cdef class CombinedScorer:
         findings[0] |= (nearer_spam > 0) * (
             t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - rows >= PADDING_ROWS)
         )
-        cdef double odds = self.bias + nearer_spam + self._gain_odds(body.gain)
-        if odds > self.floor:
+        cdef double odds = self._first_odds(nearer_spam, body)
+        cdef bint doubted = self._in_doubt(odds), strange = doubted and self._is_strange(tokens)
+        if doubted:
             odds *= self.second.share
             # In a strange language, layout alone would decide.
-            if not self._is_strange(tokens):
+            if not strange:
                 odds += self.second.odds(tokens, batch.spans[index].data, body)
         odds += self.disguise * (findings[0] & t.DISGUISED)
         # A lure with no risky link can do less harm, and with no number to call even less.
         odds += self.harmless * 0.5 * (f.contact(findings[0]) - f.RISKY_LINK)
-        if odds > 0 and not findings[0] & DECEPTIVE and self._is_strange(tokens):
-            # Never below even odds, which keeps the order of scores.
-            odds = max(odds + self.strange, odds / 100)
+        if odds > 0 and not findings[0] & DECEPTIVE:
+            if strange if doubted else self._is_strange(tokens):
+                # Never below even odds, which keeps the order of scores.
+                odds = max(odds + self.strange, odds / 100)
         return 1 / (1 + exp(-odds))
 
     cdef bint _is_strange(self, const Tokens* tokens) noexcept nogil:

@@ -9,9 +9,8 @@ from libc.math cimport log2, sqrt
 from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from smsift.kernels cimport tokens as t
 from smsift.kernels.characters cimport decode, plain_character
-from smsift.kernels.features cimport LINK_ROWS, ROW, TABLE_BITS, row_count, salted
+from smsift.kernels.features cimport ROW, TABLE_BITS, row_count, salted, token_at
 from smsift.kernels.texts cimport Texts
 from smsift.kernels.tokenizer cimport Tokenizer
 from smsift.kernels.tokens cimport origin
@@ -105,7 +104,7 @@ cdef void _gather(
     Details* details, const Tokens* tokens, const uint8_t* text, Body body, int32_t* places
 ) noexcept nogil:
     """If there are `places`, note each character's offset at the index of its first detail."""
-    cdef int32_t first = _token_at(tokens, body.start), last = _token_at(tokens, body.end - 1)
+    cdef int32_t first = token_at(tokens, body.start), last = token_at(tokens, body.end - 1)
     cdef int32_t at = _start(tokens, first) if first else 0, stop = _start(tokens, last + 1)
     cdef uint32_t point, look
     cdef bint letter, capital
@@ -141,14 +140,6 @@ cdef void _gather(
     _add(&cursor, LENGTH, <int>(3 * log2(spelling.count)))
     _add(&cursor, LENGTH + 1, <int>(1.5 * log2(spelling.count)))
     details.count = cursor.slot - details.slots
-
-
-cdef inline int32_t _token_at(const Tokens* tokens, int32_t row) noexcept nogil:
-    cdef int32_t token = -1
-    while row >= 0:
-        token += 1
-        row -= LINK_ROWS if tokens.items[token].kind == t.LINK else 1
-    return token
 
 
 cdef inline int32_t _start(const Tokens* tokens, int32_t token) noexcept nogil:

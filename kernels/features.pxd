@@ -51,6 +51,14 @@ cdef inline Py_ssize_t row_count(const Tokens* tokens) noexcept nogil:
     return tokens.count + (LINK_ROWS - 1) * tokens.link_count
 
 
+cdef inline int token_at(const Tokens* tokens, int row) noexcept nogil:
+    cdef int token = -1
+    while row >= 0:
+        token += 1
+        row -= LINK_ROWS if tokens.items[token].kind == t.LINK else 1
+    return token
+
+
 cdef inline Contact contact(uint32_t findings) noexcept nogil:
     if findings & (t.UNKNOWN_DOMAIN | t.IP_ADDRESS | t.SHORTENER | t.MESSENGER):
         return RISKY_LINK

@@ -11,6 +11,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 from smsift.errors import InputError, SmsiftError
 from smsift.kafka import clients
 from smsift.kafka.reading import find_spans, read_spans
+from smsift.worker.health import Health
 from smsift.worker.settings import WorkerSettings
 
 FRESH_SECONDS = 3600
@@ -100,17 +101,15 @@ def _group_offsets(
 ) -> list[TopicPartition]:
     # Enough for a first look: what a crashed worker left open is settled once the group is joined.
     level = "read_uncommitted" if group == settings.group else "read_committed"
-    deadline = time.monotonic() + PATIENCE_SECONDS
     with closing(clients.consumer(replace(settings, group=group), isolation_level=level)) as reader:
-        while True:
-            try:
-                return committed(reader, settings.topics.input, partitions, PATIENCE_SECONDS)
-            except KafkaException as error:
-                if error.args[0].code() in COORDINATOR_MOVING and time.monotonic() < deadline:
-                    time.sleep(0.2)
-                    continue
-                cause = clients.describe(error)
-                raise SmsiftError(f"the offsets of group {group} cannot be read: {cause}") from None
+        try:
+            return Health(PATIENCE_SECONDS).insist(
+                lambda _: committed(reader, settings.topics.input, partitions, PATIENCE_SECONDS),
+                lambda error: error.code() in COORDINATOR_MOVING,
+            )
+        except KafkaException as error:
+            cause = clients.describe(error)
+            raise SmsiftError(f"the offsets of group {group} cannot be read: {cause}") from None
 
 
 def _inherited(settings: WorkerSettings, group: str, spans: dict[int, range]) -> dict[int, int]:
