@@ -20,6 +20,7 @@ from smsift.training.splits import template_folds
 from smsift.training.starter import build
 
 TEST_ONLY = ("codes-multilingual", "nigeria-banks")
+SPLITS = 10
 CROSS_VALIDATED = {"UCI": "SMSSpamCollection", "Chinese": "chinese.tsv", "Thai": "thai.tsv"}
 BUDGET = 0.005
 
@@ -103,22 +104,28 @@ def unseen_sources(folder: Path) -> None:
 
 
 def cross_validation(folder: Path) -> None:
+    """One split's luck is as large as the gaps between the filters, so there are several."""
     rows = []
     for name, file in CROSS_VALIDATED.items():
         corpus = read_corpus([folder / file])
-        folds = template_folds(template_keys(corpus.texts), 3, seed=0)
-        right = np.zeros(3)
-        for fold in range(3):
-            seen, unseen = corpus.take(folds != fold), corpus.take(folds == fold)
-            model = train(seen)
-            filters = [
-                ours(model, model.header["validation"]["best_accuracy_threshold"]),
-                fasttext(seen),
-                train_character_svm(seen).decision_function,
-            ]
-            right += [np.sum((each(unseen.texts) >= 0) == unseen.spam) for each in filters]
-        rows.append([name, len(corpus), *(f"{each / len(corpus):.4f}" for each in right)])
+        found = np.array([_accuracies(corpus, seed) for seed in range(SPLITS)])
+        cells = [f"{each.mean():.4f} ({each.min():.4f} to {each.max():.4f})" for each in found.T]
+        rows.append([name, len(corpus), *cells])
     show(["corpus", "messages", "smsift", "fastText", "character SVM"], rows)
+
+
+def _accuracies(corpus: Corpus, seed: int) -> np.ndarray:
+    folds, right = template_folds(template_keys(corpus.texts), 3, seed), np.zeros(3)
+    for fold in range(3):
+        seen, unseen = corpus.take(folds != fold), corpus.take(folds == fold)
+        model = train(seen)
+        filters = [
+            ours(model, model.header["validation"]["best_accuracy_threshold"]),
+            fasttext(seen),
+            train_character_svm(seen).decision_function,
+        ]
+        right += [np.sum((each(unseen.texts) >= 0) == unseen.spam) for each in filters]
+    return right / len(corpus)
 
 
 def evasion(folder: Path) -> None:

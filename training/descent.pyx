@@ -27,6 +27,9 @@ cdef class Rows:
         for message in range(self.starts.shape[0]):
             self.scales[message] = length_scale(self.ends[message] - self.starts[message])
 
+    def __len__(self):
+        return self.starts.shape[0]
+
     def of_unit_length(self, const float[::1] rates):
         """Scale each message by its features' rates, not by their number."""
         cdef Rows scaled = Rows(self.rows, self.starts, self.ends)

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from support.retraining import held, labelled
@@ -33,6 +35,31 @@ def test_tighter_budget_raises_the_threshold_and_says_when_ham_is_too_little(wri
     assert loose.header["validation"]["false_positive_rate"] <= 0.02
     assert loose.header["validation"]["warnings"] == []
     assert "too few" in tight.header["validation"]["warnings"][0]
+
+
+def written_in(language):
+    chosen = [each for each in all_templates() if each.file.startswith(language)]
+    return write_all([each for each in chosen if each.category != "chat"], seed=0)
+
+
+def test_chat_does_not_hide_a_lure_from_a_model_whose_corpus_had_none():
+    chinese, others = written_in("chinese"), held_out_templates()
+    model = train(chinese.take(range(0, len(chinese), 2)))
+    unseen = chinese.take(range(1, len(chinese), 2))
+    lures = unseen.take(unseen.spam & held(model, unseen.texts)).texts
+    chat = cycle(others.take(np.equal(others.categories, "chat")).texts)
+
+    assert len(lures) > 50
+    assert held(model, [f"{next(chat)} {lure}" for lure in lures]).mean() > 0.8
+
+
+def test_small_corpus_of_mostly_spam_does_not_hold_another_language():
+    english, chinese = written_in("english"), written_in("chinese")
+    codes, spam = english.take(np.equal(english.categories, "code")), english.take(english.spam)
+    model = train(Corpus.join([codes.take(range(100)), spam.take(range(0, len(spam), 10))]))
+
+    assert held(model, spam.texts).mean() > 0.5
+    assert held(model, chinese.take(~chinese.spam).texts).mean() < 0.01
 
 
 def test_model_holds_no_message_text(written):

@@ -12,7 +12,7 @@ MARGIN = 2.0  # how far past the threshold, in log-odds, a label pushes its mess
 COST = 10.0
 OVERSHOOT = 1.2  # so that a variant which shares most of a reported wording is corrected too
 OTHER_FEATURE_RATE = 0.003  # so that twins can still be told apart
-REFITS = 2
+REFITS = 4
 HAM_HELD = 0.005  # share of the labelled ham that may be newly held, out of fold
 
 

@@ -17,7 +17,7 @@ BIAS_RATE = 0.1
 SWITCH_COST = 3.0  # log-odds, to enter or to leave the body within a message
 STATE_PASSES = 2
 STATE_PACE = 0.1
-CHAT_WEIGHT = 2.0
+CHAT_WEIGHT, MORE_FILLER_WEIGHT = 2.0, 8.0
 BODY_PRIOR = 0.03  # for each feature, so that words never seen belong to the body
 
 
@@ -90,11 +90,13 @@ def fit_emissions(
     seed: int,
     filler: NDArray[np.bool_],
     start: Table,
+    more_filler: Rows | None = None,
 ) -> Table:
     """Fit each word's log-odds of being body, not filler.
 
     At first a word takes its message's label. After each pass, Viterbi relabels: the words that
-    it leaves out of a message's body, such as a greeting, no longer count as body.
+    it leaves out of a message's body, such as a greeting, no longer count as body. `more_filler`
+    goes first in each pass, so that the examples have the last word.
     """
     random = np.random.default_rng(seed)
     table = start.copy()
@@ -105,5 +107,12 @@ def fit_emissions(
     for done in range(STATE_PASSES):
         if done:
             rows = examples.rows.bodies(table, SWITCH_COST, filler.view(np.uint8))[0]
+        if more_filler:
+            _fit_filler(more_filler, rates, table)
         rows.fit_states(random.permutation(chosen), in_body, paces, rates, table)
     return table
+
+
+def _fit_filler(rows: Rows, rates: Table, table: Table) -> None:
+    paces = np.full(len(rows), STATE_PACE * MORE_FILLER_WEIGHT)
+    rows.fit_states(np.arange(len(rows)), np.zeros(len(rows), np.uint8), paces, rates, table)

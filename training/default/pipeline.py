@@ -11,7 +11,7 @@ from smsift.kernels.features import GROUPS, slot_groups
 from smsift.kernels.model import Model
 from smsift.training.default import blending, calibration, fitting, second_look
 from smsift.training.default.calibration import Values
-from smsift.training.default.examples import Examples
+from smsift.training.default.examples import Examples, written_chat
 from smsift.training.default.weights import Table, Weights
 from smsift.training.descent import Rows
 from smsift.training.progress import Progress
@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 FOLDS = 4
 FEWEST_TEMPLATES = 2
-FAMILIAR_WEIGHT = 1.9  # about two templates
-FLUENT_TEMPLATES = 1000  # with fewer, much of the corpus's own language is strange
+# A word is familiar from about two templates. In a small corpus one must do, or much of its own
+# language would be strange.
+FAMILIAR_WEIGHT, SMALL_FAMILIAR_WEIGHT, SMALL_CORPUS = 1.9, 0.9, 1000
 GAIN_CAP = 10.0  # past this, a longer body is no more of a body
 LONE_GAIN_CAP = 100.0  # without centroids, the gain is the whole score
 LONE_SHARPNESS = 3.0
@@ -45,6 +46,7 @@ class Tuning:
     written_familiarity: float = 1.0  # what a model-written template counts towards a familiar word
     strange: float = -4.5  # log-odds added when few of a message's words are familiar
     harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
+    more_chat: bool = True  # whether written chat teaches the HMM filler, beside the corpus's own
     evolve: bool = True
     second_look: bool = True
 
@@ -92,16 +94,17 @@ def train_default(
     stretches = (slope * genes[:-2]).astype(np.float32)[slot_groups()]
     gain_scale = slope * genes[-2] * (recipe.method != "de")
     familiarity = weights * np.where(examples.real, 1, tuning.written_familiarity)
+    familiar_from = SMALL_FAMILIAR_WEIGHT if weights.sum() < SMALL_CORPUS else FAMILIAR_WEIGHT
     fitted = Weights(
         centroid=centroid * stretches,
         emissions=emissions,
-        familiar=examples.rows.counts(examples.everything, familiarity) >= FAMILIAR_WEIGHT,
+        familiar=examples.rows.counts(examples.everything, familiarity) >= familiar_from,
         bias=bias,
         gain_scale=gain_scale,
         gain_cap=_gain_cap(recipe),
         switch_cost=fitting.SWITCH_COST,
         disguise=DISGUISE_ODDS,
-        strange=tuning.strange if weights.sum() >= FLUENT_TEMPLATES else 0.0,
+        strange=tuning.strange,
         harmless=tuning.harmless,
         second=second,
     )
@@ -157,7 +160,8 @@ def _fit(
         alone = recipe.method == "hmm"
         filler, start = (~examples.spam, emissions * 0) if alone else (examples.chat, emissions)
         paced = rates * np.float32(tuning.emission_rate)
-        emissions = fitting.fit_emissions(examples, chosen, paced, recipe.seed, filler, start)
+        more = written_chat() if tuning.more_chat and not alone else None
+        emissions = fitting.fit_emissions(examples, chosen, paced, recipe.seed, filler, start, more)
         if alone:
             # Sharper, and with a longer body, so that even weak evidence gives a gain to rank by.
             emissions = LONE_SHARPNESS * emissions + 4 * fitting.untrained_emissions()

@@ -41,6 +41,7 @@ TUNING = Tuning(
     emission_rate=3.0,
     written_familiarity=0.035,
     harmless=-2.0,
+    more_chat=False,  # it is among the examples
     second_look=False,  # spelling and layout tell sources apart, and do not carry to new ones
 )
 # Marketing reads so like a lure that at full weight it hides real ones.
