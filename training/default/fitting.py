@@ -35,10 +35,9 @@ def feature_rates(
 
 def label_counts(examples: Examples, chosen: Indices) -> tuple[Table, Table]:
     """Count the spam templates that have each feature, and the ham templates."""
-    spam, weights = examples.spam, examples.weights
-    return examples.rows.counts(chosen, weights * spam), examples.rows.counts(
-        chosen, weights * ~spam
-    )
+    spam = examples.rows.counts(chosen, examples.weights * examples.spam)
+    ham = examples.rows.counts(chosen, examples.weights * ~examples.spam)
+    return spam, ham
 
 
 def naive_odds(spam: Table, ham: Table, smoothing: float) -> Table:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from smsift.errors import InputError
-from smsift.kernels.features import GROUPS, slot_groups
+from smsift.kernels.features import slot_groups
 from smsift.kernels.model import Model
 from smsift.training.default import blending, calibration, fitting, second_look
 from smsift.training.default.calibration import Values
@@ -15,7 +15,7 @@ from smsift.training.default.examples import Examples, written_chat
 from smsift.training.default.weights import Table, Weights
 from smsift.training.descent import Rows
 from smsift.training.progress import Progress
-from smsift.training.splits import template_folds
+from smsift.training.splits import out_of_fold
 
 if TYPE_CHECKING:
     from smsift.training.recipe import Recipe
@@ -139,15 +139,16 @@ def _gain_cap(recipe: "Recipe") -> float:
 def _out_of_fold(
     examples: Examples, recipe: "Recipe", progress: Progress, tuning: Tuning
 ) -> tuple[Values, Values]:
-    folds = template_folds(examples.families, FOLDS, recipe.seed + 1)
-    margins, gains = np.zeros((len(examples), len(GROUPS))), np.zeros(len(examples))
-    for fold in range(FOLDS):
-        progress("cross-validating", 0.6 * fold / FOLDS)
-        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        centroid, _, bodies, all_gains = _fit(examples, seen, recipe, tuning)
-        margins[unseen] = bodies.group_margins(unseen, centroid, slot_groups())
-        gains[unseen] = all_gains[unseen]
-    return margins, np.minimum(gains, _gain_cap(recipe)) * (recipe.method != "de")
+    done = iter(np.linspace(0, 0.6, FOLDS, endpoint=False).tolist())
+
+    def evidence(seen: fitting.Indices, unseen: fitting.Indices) -> Values:
+        progress("cross-validating", next(done))
+        centroid, _, bodies, gains = _fit(examples, seen, recipe, tuning)
+        margins = bodies.group_margins(unseen, centroid, slot_groups())
+        return np.column_stack([margins, gains[unseen]])
+
+    found = out_of_fold(examples.families, FOLDS, recipe.seed + 1, evidence)
+    return found[:, :-1], np.minimum(found[:, -1], _gain_cap(recipe)) * (recipe.method != "de")
 
 
 def _fit(
