@@ -3,9 +3,9 @@
 import threading
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import structlog
@@ -119,13 +119,8 @@ class ExactlyOnce(Outbox):
         self.producer.begin_transaction()
 
     def send(self, messages: list[Message], routes: bytes, headers: list[bytes]) -> dict[int, str]:
-        try:
+        with self._naming_the_cause():
             return super().send(messages, routes, headers)
-        except KafkaException as error:
-            if error.args[0].code() == KafkaError._STATE:
-                # That says only that the transaction has failed. Trying to begin one says why.
-                self.begin()
-            raise
 
     def commit(self, positions: list[TopicPartition], consumer: Consumer) -> None:
         membership = consumer.consumer_group_metadata()
@@ -133,13 +128,24 @@ class ExactlyOnce(Outbox):
         if not consumer.memberid():
             raise KafkaException(KafkaError(KafkaError._ASSIGNMENT_LOST))
         send_offsets = partial(self.producer.send_offsets_to_transaction, positions, membership)
-        self._health.insist(partial(self._within_timeout, send_offsets))
-        self._health.insist(self.producer.commit_transaction)
+        with self._naming_the_cause():
+            self._health.insist(partial(self._within_timeout, send_offsets))
+            self._health.insist(self.producer.commit_transaction)
 
     def abort(self) -> None:
         if self._stuck:
             raise self._stuck  # The next producer aborts this one's transaction.
         self._health.insist(self.producer.abort_transaction)
+
+    @contextmanager
+    def _naming_the_cause(self) -> Iterator[None]:
+        try:
+            yield
+        except KafkaException as error:
+            if error.args[0].code() == KafkaError._STATE:
+                # That says only that the transaction has failed. Trying to begin one says why.
+                self.begin()
+            raise
 
     def _within_timeout(self, call: Callable[[float], None], timeout: float) -> None:
         """Sending offsets can block for ever once the group's coordinator has died.
