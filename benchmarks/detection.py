@@ -16,7 +16,7 @@ from smsift.kernels.tokenizer import template_keys
 from smsift.training.corpus import Corpus, read_corpus
 from smsift.training.default.calibration import log_odds
 from smsift.training.recipe import train
-from smsift.training.splits import template_folds
+from smsift.training.splits import out_of_fold
 from smsift.training.starter import build
 
 TEST_ONLY = ("codes-multilingual", "nigeria-banks")
@@ -115,17 +115,18 @@ def cross_validation(folder: Path) -> None:
 
 
 def _accuracies(corpus: Corpus, seed: int) -> np.ndarray:
-    folds, right = template_folds(template_keys(corpus.texts), 3, seed), np.zeros(3)
-    for fold in range(3):
-        seen, unseen = corpus.take(folds != fold), corpus.take(folds == fold)
+    def leads(seen_rows: np.ndarray, unseen_rows: np.ndarray) -> np.ndarray:
+        seen, texts = corpus.take(seen_rows), corpus.take(unseen_rows).texts
         model = train(seen)
         filters = [
             ours(model, model.header["validation"]["best_accuracy_threshold"]),
             fasttext(seen),
             train_character_svm(seen).decision_function,
         ]
-        right += [np.sum((each(unseen.texts) >= 0) == unseen.spam) for each in filters]
-    return right / len(corpus)
+        return np.column_stack([each(texts) for each in filters])
+
+    held = out_of_fold(template_keys(corpus.texts), 3, seed, leads) >= 0
+    return np.mean(held == corpus.spam[:, None], axis=0)
 
 
 def evasion(folder: Path) -> None:

@@ -42,21 +42,23 @@ def _english(model: Model, corpus: Corpus, texts: list[str], repeats: int) -> li
 
 def _wide_vocabulary(model: Model, corpus: Corpus, texts: list[str], repeats: int) -> Row:
     """The held-out templates are few enough to stay in the caches, so check on thousands."""
-    peer = train_fasttext(corpus)
-    contenders = {"smsift": lambda: model.scores(texts), "peer": lambda: peer.predict(texts)}
-    ours, theirs = race(contenders, repeats).values()
-    work, beside = "`Model.scores`, wide vocabulary", "fastText, words, 10 dimensions"
     note = "variations of the texts that both were trained on"
-    return speedup(work, beside, ours, theirs, count=len(texts), note=note)
+    return _beside_fasttext("wide vocabulary", model, corpus, texts, repeats, note)
 
 
 def _trained(corpus: Corpus, texts: list[str], repeats: int) -> Row:
     """Unlike the starter, a model from `train` takes a second look at all but plain ham."""
-    model, peer = train(corpus), train_fasttext(corpus)
+    return _beside_fasttext("a model from `train`", train(corpus), corpus, texts, repeats)
+
+
+def _beside_fasttext(
+    case: str, model: Model, corpus: Corpus, texts: list[str], repeats: int, note: str = ""
+) -> Row:
+    peer = train_fasttext(corpus)
     contenders = {"smsift": lambda: model.scores(texts), "peer": lambda: peer.predict(texts)}
     ours, theirs = race(contenders, repeats).values()
-    work, beside = "`Model.scores`, a model from `train`", "fastText, words, 10 dimensions"
-    return speedup(work, beside, ours, theirs, count=len(texts))
+    work, beside = f"`Model.scores`, {case}", "fastText, words, 10 dimensions"
+    return speedup(work, beside, ours, theirs, count=len(texts), note=note)
 
 
 def _chinese(model: Model, texts: list[str], repeats: int) -> Row:

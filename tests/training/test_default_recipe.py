@@ -9,12 +9,17 @@ from smsift.training.corpus import Corpus
 from smsift.training.default import blending, calibration
 from smsift.training.default.examples import thin
 from smsift.training.recipe import Recipe, train
-from smsift.training.starter.templates import all_templates, held_out_templates, write_all
+from smsift.training.starter.templates import (
+    all_templates,
+    held_out_templates,
+    training_templates,
+    write_all,
+)
 
 
 @pytest.fixture(scope="module")
 def written():
-    return write_all([each for each in all_templates() if not each.held_out][::6], seed=1)
+    return write_all(training_templates()[::6], seed=1)
 
 
 @pytest.mark.parametrize(("method", "least"), [("combined", 0.85), ("de", 0.85), ("hmm", 0.7)])

@@ -37,6 +37,12 @@ def english():
 
 
 @pytest.fixture(scope="module")
+def chinese_ham():
+    whole = write_all([each for each in all_templates() if each.file.startswith("chinese")], 0)
+    return whole.take(~whole.spam).texts
+
+
+@pytest.fixture(scope="module")
 def model(english):
     return train(english[0])
 
@@ -97,21 +103,17 @@ def test_explained_weights_add_up_to_the_score_but_for_a_bias(model, english):
     assert matches[:, :2].any(0).all()
 
 
-def test_ham_in_a_strange_language_is_not_held_for_its_layout_or_its_link(model):
-    others = [each for each in all_templates() if each.file.startswith("chinese")]
-    written = write_all(others, seed=0)
-
-    assert held(model, written.take(~written.spam).texts).mean() < 0.01
+def test_ham_in_a_strange_language_is_not_held_for_its_layout_or_its_link(model, chinese_ham):
+    assert held(model, chinese_ham).mean() < 0.01
 
 
-def test_strange_language_passes_even_if_the_corpus_allows_the_lowest_threshold(english):
+def test_strange_language_passes_even_if_the_corpus_allows_the_lowest_threshold(
+    english, chinese_ham
+):
     lenient = train(english[0], Recipe(max_fpr=0.2))
-    others = [each for each in all_templates() if each.file.startswith("chinese")]
-    written = write_all(others, seed=0)
-    ham = written.take(~written.spam).texts
 
-    assert np.mean(lenient.scores(ham) > 0.5) > 0.02
-    assert held(lenient, ham).mean() < 0.01
+    assert np.mean(lenient.scores(chinese_ham) > 0.5) > 0.02
+    assert held(lenient, chinese_ham).mean() < 0.01
 
 
 def test_details_that_training_never_saw_weigh_nothing():

@@ -16,7 +16,7 @@ from smsift.training.default.pipeline import FOLDS
 from smsift.training.default.weights import Table, Weights
 from smsift.training.descent import Rows
 from smsift.training.splits import out_of_fold
-from smsift.training.starter.templates import all_templates, write_all
+from smsift.training.starter.templates import training_templates, write_all
 
 HELD_HAM_COST = 3.0
 ANCHOR_SLACK = 1.0  # log-odds
@@ -38,7 +38,7 @@ class Learner:
     @staticmethod
     def of(root: Model, corpus: Corpus, traffic: Sequence[str], seed: int) -> "Learner":
         parts = [thin(corpus)]
-        written = write_all([each for each in all_templates() if not each.held_out], seed=0)
+        written = write_all(training_templates(), seed=0)
         passed = Corpus(list(traffic), np.zeros(len(traffic), np.bool_), [""] * len(traffic))
         for anchors, weights, keys in (thin(written), thin(passed)):
             kept = (root.scores(anchors.texts) >= root.threshold) == anchors.spam

@@ -12,7 +12,7 @@ from smsift.kernels.findings import DISGUISED
 from smsift.kernels.tokenizer import template_keys
 from smsift.training.corpus import Corpus
 from smsift.training.descent import Rows
-from smsift.training.starter.templates import all_templates, write_all
+from smsift.training.starter.templates import training_templates, write_all
 
 COPIES_KEPT = 4
 # Ham without a category is taken for chat unless it has a code, an amount, a time or a link.
@@ -77,7 +77,7 @@ class Examples:
 @cache
 def written_chat() -> Rows:
     """Model-written small talk. Few gateways carry any, yet it is what lures are padded with."""
-    chat = [each for each in all_templates() if each.category == "chat" and not each.held_out]
+    chat = [each for each in training_templates() if each.category == "chat"]
     rows, starts, _ = feature_rows(write_all(chat, seed=0).texts)
     return Rows(rows, starts[:-1], starts[1:])
 

@@ -17,7 +17,7 @@ from smsift.training.default.examples import Examples, thin
 from smsift.training.default.pipeline import Tuning, train_default
 from smsift.training.progress import Progress
 from smsift.training.recipe import Recipe
-from smsift.training.starter.templates import all_templates, write_all
+from smsift.training.starter.templates import training_templates, write_all
 
 SOURCES = {
     "uci": ("SMSSpamCollection", "mendeley.tsv"),
@@ -61,7 +61,7 @@ def training_set(
     sources: Iterable[Corpus],
 ) -> tuple[Corpus, NDArray[np.float64], NDArray[np.uint64], NDArray[np.bool_]]:
     """Give the real and the written messages, their weights and families, and which are real."""
-    templates = [each for each in all_templates() if not each.held_out]
+    templates = training_templates()
     families = np.array([zlib.crc32(each.text.encode()) for each in templates], np.uint64)
     weights = np.full(len(templates), TEMPLATE_WEIGHT / WRITINGS)
     parts = [thin(source) for source in sources]

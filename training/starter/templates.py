@@ -51,6 +51,10 @@ def all_templates() -> tuple[Template, ...]:
     )
 
 
+def training_templates() -> list[Template]:
+    return [each for each in all_templates() if not each.held_out]
+
+
 def write_all(templates: list[Template], seed: int) -> Corpus:
     """Write one message from each template."""
     random = Random(seed)
