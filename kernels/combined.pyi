@@ -8,7 +8,8 @@ from smsift.kernels.tokenizer import Listener
 
 WEIGHT_LIMIT: int
 KERNEL: str
-DETAILED_KERNEL: str
+BODY_KERNEL: str
+KERNELS: tuple[str, ...]
 
 class CombinedScorer:
     def __init__(self, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None: ...

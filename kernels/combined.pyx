@@ -22,15 +22,22 @@ from smsift.kernels.tokenizer import words
 # A slot holds centroid * 65536 + emission, so that one addition sums both. Within this limit a
 # row's sum fits each half.
 WEIGHT_LIMIT = 32767 // ROW
-# The kernel's name in a model file, without a second look and with one.
-KERNEL, DETAILED_KERNEL = "combined", "combined-details"
+# The kernel's names in a model file. The first has no second look and the second has one. The
+# third may, and tells a strange language by the body as well as by the whole text.
+KERNEL, DETAILED_KERNEL, BODY_KERNEL = KERNELS = "combined", "combined-details", "combined-body"
 
 cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
     BLOCK_ROWS = 128  # described before any is looked up, so that the cache misses overlap
     FAMILIAR_PERCENT = 40
+    FLUENT_PERCENT = 60  # of a whole text, to vouch for a body that cannot vouch for itself
+    FEWEST_FAMILIAR = 5  # words of a body; fewer, such as "reply STOP", end ham in any language
     DECEPTIVE = t.DISGUISED | t.BRAND_IN_LINK | t.IP_ADDRESS | t.PUNYCODE
     SPARE_CAPACITY = 4096  # buffers up to this size are kept between calls
+
+cdef struct Words:
+    int total
+    int familiar
 
 cdef struct Sums:
     int32_t centroid
@@ -45,11 +52,16 @@ cdef inline Sums _sums(const int32_t* table, const uint32_t* row) noexcept nogil
     return Sums(<int16_t>((both + 0x8000) >> 16), <int16_t>both)
 
 
+cdef inline bint _exceeds(Words words, int percent) noexcept nogil:
+    return 100 * words.familiar > percent * words.total
+
+
 @cython.final
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
     cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange, harmless
     cdef const uint8_t[::1] familiar
+    cdef bint reads_body
     cdef SecondLook second
     cdef Tokenizer spare
 
@@ -62,7 +74,8 @@ cdef class CombinedScorer:
             raise ModelError("the model's scales are out of range")
         self.bias, self.centroid_scale, self.disguise, self.strange, self.harmless = scales[:5]
         self.gain_scale, self.gain_cap, self.switch_cost = scales[5:]
-        if header["kernel"] == DETAILED_KERNEL:
+        self.reads_body = header["kernel"] == BODY_KERNEL
+        if header["kernel"] == DETAILED_KERNEL or self.reads_body and "details" in arrays:
             self.second = SecondLook(arrays)
 
     def assess(self, texts, Listener listener=None):
@@ -120,7 +133,7 @@ cdef class CombinedScorer:
         if not tokens.count or not self._in_doubt(odds):
             return explained
         details = [0.0] * tokens.count
-        if not self._is_strange(tokens):
+        if not self._is_strange(tokens, body):
             details = self.second.by_token(tokens, one.spans[0].data, body)
         return [
             (word, state, self.second.share * weight + detail)
@@ -193,7 +206,7 @@ cdef class CombinedScorer:
             t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - rows >= PADDING_ROWS)
         )
         cdef double odds = self._first_odds(nearer_spam, body)
-        cdef bint doubted = self._in_doubt(odds), strange = doubted and self._is_strange(tokens)
+        cdef bint doubted = self._in_doubt(odds), strange = doubted and self._is_strange(tokens, body)
         if doubted:
             odds *= self.second.share
             # In a strange language, layout alone would decide.
@@ -203,23 +216,41 @@ cdef class CombinedScorer:
         # A lure with no risky link can do less harm, and with no number to call even less.
         odds += self.harmless * 0.5 * (f.contact(findings[0]) - f.RISKY_LINK)
         if odds > 0 and not findings[0] & DECEPTIVE:
-            if strange if doubted else self._is_strange(tokens):
+            if strange if doubted else self._is_strange(tokens, body):
                 # Never below even odds, which keeps the order of scores.
                 odds = max(odds + self.strange, odds / 100)
         return 1 / (1 + exp(-odds))
 
-    cdef bint _is_strange(self, const Tokens* tokens) noexcept nogil:
+    cdef bint _is_strange(self, const Tokens* tokens, hmm.Body body) noexcept nogil:
         """Tell whether the model can read too little of a text to blame its link or its looks."""
+        cdef int rows = f.row_count(tokens)
+        cdef Words whole = self._count_words(tokens, 0, rows)
+        if not self.reads_body or body.end - body.start == rows:
+            return not _exceeds(whole, FAMILIAR_PERCENT)
+        # Strange filler must not excuse a familiar body, nor half-known filler blame a bare link.
+        cdef Words inner = self._count_words(tokens, body.start, body.end)
+        if inner.familiar >= FEWEST_FAMILIAR and _exceeds(inner, FAMILIAR_PERCENT):
+            return False
+        return not _exceeds(whole, FLUENT_PERCENT)
+
+    cdef Words _count_words(self, const Tokens* tokens, int start, int end) noexcept nogil:
+        """Count the words in the rows from `start` up to `end`."""
         cdef f.Walk walk = f.begin_walk(tokens)
         cdef uint32_t[LINK_ROWS * ROW] row
-        cdef int index, total = 0, familiar = 0
+        cdef Words words = Words(0, 0)
+        cdef int index, rows = 0
+        cdef uint8_t kind
+        cdef uint32_t proof
         for index in range(tokens.count):
-            f.describe(&walk, tokens, tokens.items + index, row)
-            if tokens.items[index].kind <= t.GLYPH:
-                total += 1
-                # The word and its first letters both, because one alone collides too often.
-                familiar += self._knows(row[0]) & self._knows(row[2])
-        return 100 * familiar <= FAMILIAR_PERCENT * total
+            rows += f.describe(&walk, tokens, tokens.items + index, row)
+            kind = tokens.items[index].kind
+            if kind <= t.GLYPH and start < rows <= end:
+                # One slot collides too often, so a word's first letters must be known too. For a
+                # glyph that slot is a run of four, which new wording lacks, so its pair will do.
+                proof = row[1] if self.reads_body and kind == t.GLYPH else row[2]
+                words.total += 1
+                words.familiar += self._knows(row[0]) & self._knows(proof)
+        return words
 
     cdef inline int _knows(self, uint32_t slot) noexcept nogil:
         return self.familiar[slot >> 3] >> (slot & 7) & 1

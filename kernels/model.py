@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from smsift.errors import InputError, ModelError
 from smsift.kernels import modelfile, tokenizer
 from smsift.kernels.bundled import read_table
-from smsift.kernels.combined import DETAILED_KERNEL, KERNEL, CombinedScorer
+from smsift.kernels.combined import KERNELS, CombinedScorer
 from smsift.kernels.findings import link_finding_names, reason_names
 from smsift.kernels.modelfile import MAX_MODEL_BYTES
 
@@ -20,8 +20,7 @@ __all__ = ["MAX_MODEL_BYTES", "Explanation", "Model", "Verdict", "reason_names"]
 
 STARTER_FILE = "starter.smsift"
 SCORERS = {
-    KERNEL: ("combined", "CombinedScorer"),
-    DETAILED_KERNEL: ("combined", "CombinedScorer"),
+    **dict.fromkeys(KERNELS, ("combined", "CombinedScorer")),
     "paper-hmm": ("paper_hmm", "PaperHmmScorer"),
     "paper-de": ("paper_centroids", "PaperCentroidScorer"),
 }

@@ -36,7 +36,7 @@ def write(folder: Path) -> None:
 
     (folder / "policy.toml").write_text(POLICY, encoding="utf-8")
     Model.starter().save(folder / "combined.smsift")
-    train(written_messages(2000, seed=0)).save(folder / "combined-details.smsift")
+    train(written_messages(2000, seed=0)).save(folder / "combined-body.smsift")
     for method in ("hmm", "de"):
         train_paper(corpus, method, seed=0).save(folder / f"paper-{method}.smsift")
     # Three short texts make a model small enough to be an input.

@@ -20,6 +20,7 @@ SCORES = {
     "Café: mail a@b.example, see www.paypal.com": 0.501426,
 }
 DETAILED_SCORES = [0.210422, 0.353562, 0.919138, 0.402658, 0.289666, 0.118514, 0.500088]
+BODY_SCORES = [0.210422, 0.353562, 0.836133, 0.402658, 0.289666, 0.171633, 0.500088]
 
 
 def test_tables_are_those_that_format_1_was_trained_with():
@@ -36,7 +37,7 @@ def stored(kernel):
         "scales": np.array([-0.5, 0.001, 1.5, -4, -1, 0.0001, 9000, 800]),
         "emission_step": np.array([0.001]),
     }
-    if kernel == "combined-details":
+    if kernel != "combined":
         arrays["details"] = np.column_stack([centroid, slots % 97])[: 1 << 18].astype(np.int16)
         arrays["detail_scales"] = np.array([-3, 0.5, 0.25, 0.01])
     return Model.build({"kernel": kernel, "threshold": 0.5}, arrays)
@@ -49,3 +50,7 @@ def test_stored_weights_give_the_scores_they_always_gave(text, score):
 
 def test_stored_details_give_the_scores_they_always_gave():
     assert stored("combined-details").scores(SCORES) == pytest.approx(DETAILED_SCORES, abs=1e-6)
+
+
+def test_stored_weights_that_judge_the_body_apart_give_the_scores_they_always_gave():
+    assert stored("combined-body").scores(SCORES) == pytest.approx(BODY_SCORES, abs=1e-6)

@@ -34,7 +34,7 @@ def hmmlearn_body(emissions, switch_cost):
 
 
 def test_score_is_viterbi_then_the_distance_to_two_centroids(texts):
-    weights = replace(Weights.from_arrays(Model.starter().arrays), strange=0, harmless=0)
+    weights = replace(Weights.of(Model.starter()), strange=0, harmless=0)
     model = Model.build(Model.starter().header, weights.to_arrays())
     spam_centroid = weights.centroid.astype(float) / 4
     rows, starts, findings = feature_rows(texts)
@@ -54,7 +54,7 @@ def test_score_is_viterbi_then_the_distance_to_two_centroids(texts):
 
 
 def test_explained_weights_add_up_to_the_score(texts):
-    plain = replace(Weights.from_arrays(Model.starter().arrays), strange=0, harmless=0, disguise=0)
+    plain = replace(Weights.of(Model.starter()), strange=0, harmless=0, disguise=0)
     model, bias = Model.build(Model.starter().header, plain.to_arrays()), plain.bias
     for text in texts:
         explanation = model.explain(text)

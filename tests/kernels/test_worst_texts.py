@@ -25,7 +25,7 @@ def model(request):
     if request.param == "starter":
         return Model.starter()
     if request.param == "details":
-        weights = Weights.from_arrays(train(written_messages(2000, seed=0)).arrays)
+        weights = Weights.of(train(written_messages(2000, seed=0)))
         # Every text is familiar and gets the second look.
         second, familiar = replace(weights.second, floor=-1e9), weights.familiar | True
         return replace(weights, second=second, familiar=familiar).to_model({"threshold": 0.5})

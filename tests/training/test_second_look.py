@@ -48,7 +48,7 @@ def model(english):
 
 
 def first_look(model):
-    return replace(Weights.from_arrays(model.arrays), second=None).to_model(model.header)
+    return replace(Weights.of(model), second=None).to_model(model.header)
 
 
 def details_of(text):
@@ -64,12 +64,12 @@ def test_layout_that_the_first_look_cannot_see_is_learned():
 
 
 def test_small_corpus_gets_no_second_look():
-    assert train(alike_but_for_layout(200, seed=1)).header["kernel"] == "combined"
+    assert "details" not in train(alike_but_for_layout(200, seed=1)).arrays
 
 
 def test_plain_ham_keeps_its_first_score_and_all_else_gets_another(model, english):
     first, final = (each.scores(english[1].texts) for each in (first_look(model), model))
-    passed = first < 1 / (1 + np.exp(-Weights.from_arrays(model.arrays).second.floor))
+    passed = first < 1 / (1 + np.exp(-Weights.of(model).second.floor))
 
     assert 0.1 < passed.mean() < 0.9
     assert np.array_equal(first[passed], final[passed])
@@ -92,7 +92,7 @@ def test_details_are_those_of_the_body_alone():
 
 
 def test_explained_weights_add_up_to_the_score_but_for_a_bias(model, english):
-    weights = replace(Weights.from_arrays(model.arrays), strange=0, disguise=0)
+    weights = replace(Weights.of(model), strange=0, disguise=0)
     plain, second = weights.to_model(model.header), weights.second
     explanations = [plain.explain(text) for text in english[1].texts[::5]]
     rests = [log_odds(each.score) - sum(w.weight for w in each.words) for each in explanations]
@@ -136,9 +136,16 @@ def test_corrections_of_both_labels_are_learned_on_top_of_it(model, english):
         model, Corpus.join([labelled(missed + plain_ham, True), labelled(freed, False)])
     )
 
-    assert adapted.header["kernel"] == "combined-details"
+    assert np.array_equal(adapted.arrays["details"], model.arrays["details"])
     assert held(adapted, missed + plain_ham).all()
     assert not held(adapted, freed).any()
+
+
+@pytest.mark.parametrize("kernel", ["combined-details", "combined-body"])
+def test_corrected_model_keeps_the_kernel_that_it_was_stored_with(model, kernel):
+    stored = Model.build(model.header | {"kernel": kernel}, model.arrays)
+
+    assert adapt(stored, labelled(["Win cash today"], True)).header["kernel"] == kernel
 
 
 @pytest.mark.parametrize(

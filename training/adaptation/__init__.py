@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from smsift.errors import InputError
-from smsift.kernels.combined import DETAILED_KERNEL, KERNEL
+from smsift.kernels.combined import KERNELS
 from smsift.kernels.model import Model
 from smsift.training.adaptation import general, specific
 from smsift.training.adaptation.learner import Learner
@@ -30,7 +30,7 @@ def adapt(
 
     `traffic` is unlabelled text that corrections should leave alone.
     """
-    if root.header["kernel"] not in (KERNEL, DETAILED_KERNEL):
+    if root.header["kernel"] not in KERNELS:
         raise InputError("a model of --preset paper cannot learn corrections; give a base corpus")
     progress = progress or (lambda step, done: None)
     learner = Learner.of(root, corpus, traffic, recipe.seed)

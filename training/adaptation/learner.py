@@ -49,7 +49,7 @@ class Learner:
         examples = Examples.of(
             whole, np.concatenate(all_weights), np.concatenate(all_keys), part == 0
         )
-        own = Weights.from_arrays(root.arrays)
+        own = Weights.of(root)
         return Learner(own, root.threshold, examples, whole.categories, part == 2, seed)
 
     @cached_property
@@ -61,7 +61,8 @@ class Learner:
         looked_at = self._odds(replace(weights, second=replace(second, floor=-1e9)))
         leads = looked_at - log_odds(self.threshold)
         # Whatever its details say, a message passes until it rises to the second look.
-        rise = second.share * (self._odds(replace(weights, second=None)) - second.floor)
+        first = self._odds(replace(weights, second=replace(second, floor=1e9, share=1)))
+        rise = second.share * (first - second.floor)
         return np.where(rise <= 0, np.minimum(leads, rise), leads)
 
     def _odds(self, weights: Weights) -> Values:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from smsift.errors import InputError
+from smsift.kernels.combined import BODY_KERNEL
 from smsift.kernels.features import slot_groups
 from smsift.kernels.model import Model
 from smsift.training.default import blending, calibration, fitting, second_look
@@ -49,6 +50,7 @@ class Tuning:
     more_chat: bool = True  # whether written chat teaches the HMM filler, beside the corpus's own
     evolve: bool = True
     second_look: bool = True
+    kernel: str = BODY_KERNEL
 
 
 CLOSE_FIT = Tuning()
@@ -96,6 +98,7 @@ def train_default(
     familiarity = weights * np.where(examples.real, 1, tuning.written_familiarity)
     familiar_from = SMALL_FAMILIAR_WEIGHT if weights.sum() < SMALL_CORPUS else FAMILIAR_WEIGHT
     fitted = Weights(
+        kernel=tuning.kernel,
         centroid=centroid * stretches,
         emissions=emissions,
         familiar=examples.rows.counts(examples.everything, familiarity) >= familiar_from,

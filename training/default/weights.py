@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from smsift.kernels.combined import DETAILED_KERNEL, KERNEL, WEIGHT_LIMIT
+from smsift.kernels.combined import WEIGHT_LIMIT
 from smsift.kernels.model import Model
 from smsift.kernels.modelfile import Arrays, Header
 
@@ -27,6 +27,7 @@ class SecondLook:
 class Weights:
     """The log-odds of spam add a bias, the body's margin, its capped gain, and its findings."""
 
+    kernel: str
     centroid: Table  # the spam centroid less the ham centroid
     emissions: Table
     familiar: NDArray[np.bool_]
@@ -46,8 +47,7 @@ class Weights:
         return replace(self, centroid=moved, bias=self.bias + bias / share)
 
     def to_model(self, header: Header) -> Model:
-        kernel = DETAILED_KERNEL if self.second else KERNEL
-        return Model.build(header | {"kernel": kernel}, self.to_arrays())
+        return Model.build(header | {"kernel": self.kernel}, self.to_arrays())
 
     def to_arrays(self) -> Arrays:
         centroid, centroid_step = quantised(self.centroid)
@@ -66,12 +66,14 @@ class Weights:
         return arrays
 
     @staticmethod
-    def from_arrays(arrays: Arrays) -> "Weights":
+    def of(model: Model) -> "Weights":
+        arrays = model.arrays
         bias, centroid_step, disguise, strange, harmless, *gain = arrays["scales"].tolist()
         gain_scale, gain_cap, switch_cost = gain
         step = float(arrays["emission_step"][0])
         details = arrays.get("details")
         return Weights(
+            model.header["kernel"],
             (((arrays["weights"] + 0x8000) >> 16) * centroid_step).astype(np.float32),
             (arrays["weights"].astype(np.int16) * step).astype(np.float32),
             np.unpackbits(arrays["familiar"], bitorder="little").astype(np.bool_),

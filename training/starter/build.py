@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smsift.kernels import tokenizer
+from smsift.kernels.combined import KERNEL
 from smsift.kernels.features import offers_contact
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus, read_corpus
@@ -43,6 +44,7 @@ TUNING = Tuning(
     harmless=-2.0,
     more_chat=False,  # it is among the examples
     second_look=False,  # spelling and layout tell sources apart, and do not carry to new ones
+    kernel=KERNEL,  # it knows its filler, so it gains nothing from judging the body apart
 )
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
