@@ -1,4 +1,4 @@
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 import pytest
@@ -47,15 +47,18 @@ def written_in(language):
     return write_all([each for each in chosen if each.category != "chat"], seed=0)
 
 
-def test_chat_does_not_hide_a_lure_from_a_model_whose_corpus_had_none():
+@pytest.mark.parametrize("sentences", [1, 12])
+def test_chat_does_not_hide_a_lure_from_a_model_whose_corpus_had_none(sentences):
     chinese, others = written_in("chinese"), held_out_templates()
     model = train(chinese.take(range(0, len(chinese), 2)))
     unseen = chinese.take(range(1, len(chinese), 2))
     lures = unseen.take(unseen.spam & held(model, unseen.texts)).texts
     chat = cycle(others.take(np.equal(others.categories, "chat")).texts)
 
+    padded = [" ".join([*islice(chat, sentences), lure]) for lure in lures]
+
     assert len(lures) > 50
-    assert held(model, [f"{next(chat)} {lure}" for lure in lures]).mean() > 0.8
+    assert held(model, padded).mean() > 0.8
 
 
 def test_small_corpus_of_mostly_spam_does_not_hold_another_language():
@@ -99,6 +102,18 @@ def test_budget_threshold_spares_all_but_the_budget():
     scores = np.arange(1000) / 1000
     threshold = calibration.budget_threshold(scores, np.ones(1000), 0.01)
     assert np.sum(scores >= threshold) == 10
+
+
+@pytest.mark.parametrize("boundary", [0.2, 0.8])
+def test_best_accuracy_threshold_follows_a_clear_boundary(boundary):
+    scores = np.arange(1000) / 1000
+    found = calibration.best_accuracy_threshold(scores, scores >= boundary, np.ones(1000))
+    assert found == pytest.approx(boundary)
+
+
+def test_best_accuracy_threshold_stays_at_even_odds_without_a_reason_to_move():
+    scores, spam = np.repeat([0.45, 0.99], 50), np.repeat([False, True], 50)
+    assert calibration.best_accuracy_threshold(scores, spam, np.ones(100)) == 0.5
 
 
 def test_evolution_shrinks_a_group_that_is_only_noise():

@@ -50,10 +50,14 @@ def budget_threshold(ham_scores: Values, weights: Values, max_fpr: float) -> flo
 
 
 def best_accuracy_threshold(scores: Values, spam: Labels, weights: Values) -> float:
-    """Give the middle of the thresholds that make the fewest mistakes, or nearly."""
-    candidates = np.linspace(0.02, 0.98, 97)
+    """Of the thresholds that make the fewest mistakes, or nearly, give the nearest to even odds.
+
+    Scores are calibrated, so only a gain beyond chance is a reason to go further.
+    """
+    candidates = np.arange(2, 99) / 100
     mistakes = np.array([weights[(scores >= each) != spam].sum() for each in candidates])
-    return float(np.median(candidates[mistakes <= mistakes.min() + math.sqrt(mistakes.min()) / 2]))
+    good = candidates[mistakes <= mistakes.min() + math.sqrt(mistakes.min()) / 2]
+    return float(good[np.abs(good - 0.5).argmin()])
 
 
 def budget_warnings(count: int, max_fpr: float, what: str = "distinct ham messages") -> list[str]:
