@@ -6,12 +6,12 @@ the first look, so plain ham does without.
 
 cimport cython
 from libc.math cimport log2, sqrt
-from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memset
 
 from smsift.kernels.characters cimport decode, plain_character
 from smsift.kernels.features cimport ROW, TABLE_BITS, row_count, salted, token_at
-from smsift.kernels.texts cimport Texts
+from smsift.kernels.texts cimport Texts, fetch_early
 from smsift.kernels.tokenizer cimport Tokenizer
 from smsift.kernels.tokens cimport origin
 
@@ -39,7 +39,11 @@ cdef enum Salt:
 
 DETAIL_SLOTS = 1 << DETAIL_BITS
 
+cdef bint is_letter
+cdef uint32_t[128] plain_ascii = [plain_character(byte, &is_letter) for byte in range(128)]
+
 cdef struct Details:
+    uintptr_t table  # the address of their weights, which are fetched early; 0 in training
     int32_t count
     uint32_t slots[MOST_DETAILS]
     uint8_t seen[MOST_DETAILS]
@@ -48,6 +52,7 @@ cdef struct Details:
 cdef struct Cursor:
     uint32_t* slot
     uint8_t* seen
+    uintptr_t table
 
 cdef struct Totals:
     int32_t weight
@@ -71,6 +76,7 @@ cdef class SecondLook:
     cdef double odds(self, const Tokens* tokens, const uint8_t* text, Body body) noexcept nogil:
         """Give the log-odds to add to `share` of the first look's."""
         cdef Details details
+        details.table = <uintptr_t>&self.table[0, 0]
         _gather(&details, tokens, text, body, NULL)
         cdef Totals totals = _totals(self, &details)
         return self.bias + totals.weight * totals.unit
@@ -80,6 +86,7 @@ cdef class SecondLook:
         cdef Details details
         cdef int32_t[MOST_DETAILS] places
         memset(places, 0, sizeof(places))
+        details.table = <uintptr_t>&self.table[0, 0]
         _gather(&details, tokens, text, body, places)
         cdef double unit = _totals(self, &details).unit
         cdef list shares = [0.0] * tokens.count
@@ -112,13 +119,18 @@ cdef void _gather(
     memset(&spelling, 0, sizeof(Runs))
     layout = casing = spelling
     memset(details.seen, 0, MOST_DETAILS)
-    cdef Cursor cursor = Cursor(&details.slots[0], &details.seen[0])
+    cdef Cursor cursor = Cursor(&details.slots[0], &details.seen[0], details.table)
     while at < stop and spelling.count < MOST_CHARACTERS:
         if places != NULL:
             places[cursor.slot - details.slots] = at
         capital = c"A" <= text[at] <= c"Z"
-        at += decode(text + at, stop - at, &point)
-        point = plain_character(point, &letter)
+        if text[at] < 128:
+            point = plain_ascii[text[at]]
+            letter = c"a" <= point <= c"z"
+            at += 1
+        else:
+            at += decode(text + at, stop - at, &point)
+            point = plain_character(point, &letter)
         if not point:
             continue
         _extend(&spelling, point)
@@ -172,6 +184,7 @@ cdef inline void _add(Cursor* cursor, uint64_t salt, uint64_t value) noexcept no
     """Add a detail unless it is remembered. `seen` forgets a few, and never errs otherwise."""
     cdef uint32_t slot = salted(salt, value) >> (64 - DETAIL_BITS)
     cdef uint8_t tag = slot // MOST_DETAILS + 1
+    fetch_early(<void*>(cursor.table + 2 * sizeof(int16_t) * slot))
     cursor.slot[0] = slot
     cursor.slot += cursor.seen[slot % MOST_DETAILS] != tag
     cursor.seen[slot % MOST_DETAILS] = tag
@@ -186,6 +199,7 @@ def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
     cdef Tokenizer tokenizer = Tokenizer()
     cdef const Tokens* tokens = &tokenizer.tokens
     cdef Details details
+    details.table = 0
     cdef Body body
     cdef Py_ssize_t index
     cdef bytearray slots = bytearray()
