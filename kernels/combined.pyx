@@ -52,8 +52,8 @@ cdef inline Sums _sums(const int32_t* table, const uint32_t* row) noexcept nogil
     return Sums(<int16_t>((both + 0x8000) >> 16), <int16_t>both)
 
 
-cdef inline bint _exceeds(Words words, int percent) noexcept nogil:
-    return 100 * words.familiar > percent * words.total
+cdef inline bint _exceeds(Words count, int percent) noexcept nogil:
+    return 100 * count.familiar > percent * count.total
 
 
 @cython.final
@@ -206,7 +206,8 @@ cdef class CombinedScorer:
             t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - rows >= PADDING_ROWS)
         )
         cdef double odds = self._first_odds(nearer_spam, body)
-        cdef bint doubted = self._in_doubt(odds), strange = doubted and self._is_strange(tokens, body)
+        cdef bint doubted = self._in_doubt(odds)
+        cdef bint strange = doubted and self._is_strange(tokens, body)
         if doubted:
             odds *= self.second.share
             # In a strange language, layout alone would decide.
@@ -237,7 +238,7 @@ cdef class CombinedScorer:
         """Count the words in the rows from `start` up to `end`."""
         cdef f.Walk walk = f.begin_walk(tokens)
         cdef uint32_t[LINK_ROWS * ROW] row
-        cdef Words words = Words(0, 0)
+        cdef Words count = Words(0, 0)
         cdef int index, rows = 0
         cdef uint8_t kind
         cdef uint32_t proof
@@ -248,9 +249,9 @@ cdef class CombinedScorer:
                 # One slot collides too often, so a word's first letters must be known too. For a
                 # glyph that slot is a run of four, which new wording lacks, so its pair will do.
                 proof = row[1] if self.reads_body and kind == t.GLYPH else row[2]
-                words.total += 1
-                words.familiar += self._knows(row[0]) & self._knows(proof)
-        return words
+                count.total += 1
+                count.familiar += self._knows(row[0]) & self._knows(proof)
+        return count
 
     cdef inline int _knows(self, uint32_t slot) noexcept nogil:
         return self.familiar[slot >> 3] >> (slot & 7) & 1
