@@ -138,7 +138,14 @@ def evasion(folder: Path) -> None:
     variants = {"none": texts}
     for trick in disguises.TRICKS:
         variants[trick] = [disguises.disguise(text, trick, random) for text in texts]
-    variants["20 words of chat"] = [disguises.pad(text, chat, random) for text in texts]
+    turkish = read_corpus([folder / "turkish.tsv"])
+    fillers = {
+        "words of English chat": chat,
+        "words of Turkish chat": turkish.take(~turkish.spam).texts,
+        **{f"random {name}": disguises.noise(name, random) for name in disguises.ALPHABETS},
+    }
+    for name, filler in fillers.items():
+        variants[f"20 {name}"] = [disguises.pad(text, filler, random) for text in texts]
     rows = [
         [trick, *(f"{np.mean(each(changed) >= 0):.1%}" for each in filters.values())]
         for trick, changed in variants.items()

@@ -17,6 +17,7 @@ WIDE = _table(LOWER, 0xFF41) | _table(LOWER.upper(), 0xFF21)
 BOLD = _table(LOWER.upper() + LOWER, 0x1D400)
 CYRILLIC = str.maketrans("aceopxy", "асеорху")
 LEET = str.maketrans("oeiaOEIA", "03140314")
+ALPHABETS = {"words": LOWER, "references": LOWER + "0123456789", "numbers": "0123456789"}
 
 TRICKS: dict[str, Callable[[str], str]] = {
     "full width": lambda word: word.translate(WIDE),
@@ -33,6 +34,11 @@ def disguise(text: str, trick: str, random: Random) -> str:
     """Apply a trick to most words, leaving links as they are so that they still open."""
     change = TRICKS[trick]
     return WORD.sub(lambda w: change(w[0]) if random.random() < SHARE_OF_WORDS else w[0], text)
+
+
+def noise(kind: str, random: Random) -> list[str]:
+    """Give random strings, such as spammers add to make each copy unique."""
+    return ["".join(random.choices(ALPHABETS[kind], k=random.randint(3, 10))) for _ in range(5000)]
 
 
 def pad(text: str, chat: list[str], random: Random, words: int = 20) -> str:

@@ -30,8 +30,8 @@ cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
     BLOCK_ROWS = 128  # described before any is looked up, so that the cache misses overlap
     FAMILIAR_PERCENT = 40
-    FLUENT_PERCENT = 60  # of a whole text, to vouch for a body that cannot vouch for itself
-    FEWEST_FAMILIAR = 5  # words of a body; fewer, such as "reply STOP", end ham in any language
+    FLUENT_PERCENT = 60  # of a whole text, to vouch for a body of few words
+    FEW_WORDS = 5  # fewer, such as "reply STOP", end ham in any language
     DECEPTIVE = t.DISGUISED | t.BRAND_IN_LINK | t.IP_ADDRESS | t.PUNYCODE
     SPARE_CAPACITY = 4096  # buffers up to this size are kept between calls
 
@@ -230,9 +230,9 @@ cdef class CombinedScorer:
             return not _exceeds(whole, FAMILIAR_PERCENT)
         # Strange filler must not excuse a familiar body, nor half-known filler blame a bare link.
         cdef Words inner = self._count_words(tokens, body.start, body.end)
-        if inner.familiar >= FEWEST_FAMILIAR and _exceeds(inner, FAMILIAR_PERCENT):
+        if inner.familiar >= FEW_WORDS and _exceeds(inner, FAMILIAR_PERCENT):
             return False
-        return not _exceeds(whole, FLUENT_PERCENT)
+        return not _exceeds(whole, FLUENT_PERCENT if inner.total < FEW_WORDS else FAMILIAR_PERCENT)
 
     cdef Words _count_words(self, const Tokens* tokens, int start, int end) noexcept nogil:
         """Count the words in the rows from `start` up to `end`."""
@@ -240,17 +240,12 @@ cdef class CombinedScorer:
         cdef uint32_t[LINK_ROWS * ROW] row
         cdef Words count = Words(0, 0)
         cdef int index, rows = 0
-        cdef uint8_t kind
-        cdef uint32_t proof
         for index in range(tokens.count):
             rows += f.describe(&walk, tokens, tokens.items + index, row)
-            kind = tokens.items[index].kind
-            if kind <= t.GLYPH and start < rows <= end:
-                # One slot collides too often, so a word's first letters must be known too. For a
-                # glyph that slot is a run of four, which new wording lacks, so its pair will do.
-                proof = row[1] if self.reads_body and kind == t.GLYPH else row[2]
+            if tokens.items[index].kind <= t.GLYPH and start < rows <= end:
                 count.total += 1
-                count.familiar += self._knows(row[0]) & self._knows(proof)
+                # The word and its first letters both, because one alone collides too often.
+                count.familiar += self._knows(row[0]) & self._knows(row[2])
         return count
 
     cdef inline int _knows(self, uint32_t slot) noexcept nogil:

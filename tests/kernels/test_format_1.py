@@ -20,7 +20,7 @@ SCORES = {
     "Café: mail a@b.example, see www.paypal.com": 0.501426,
 }
 DETAILED_SCORES = [0.210422, 0.353562, 0.919138, 0.402658, 0.289666, 0.118514, 0.500088]
-BODY_SCORES = [0.210422, 0.353562, 0.836133, 0.402658, 0.289666, 0.171633, 0.500088]
+BODY_SCORES = [0.210422, 0.353562, 0.836133, 0.402658, 0.289666, 0.118514, 0.500088]
 
 
 def test_tables_are_those_that_format_1_was_trained_with():

@@ -1,4 +1,6 @@
+from itertools import pairwise
 from random import Random
+from string import ascii_lowercase, digits
 
 import numpy as np
 import pytest
@@ -20,6 +22,8 @@ CHAT = "yeah i think we should leave early because my sister said she was tired 
         "Acct 12**34 DR NGN5,000.00 Desc POS/WEB Bal NGN12,480.10",
         "Your code is 4 8 2 9 1 3",
         "482913",
+        "Tonight's draw: 04 18 23 31 44 49 07 12 acme.example/t/8K2",
+        "Meter 4402 1187 9930, token 4821 0093 7716 2280 5541 acme.example/t/8K2",
         "https://acme.example/t/Ab3",
         "",
         " \n",
@@ -50,6 +54,17 @@ def test_lure_inside_chat_is_found_and_the_chat_set_aside():
     states = {word.text: word.state for word in explanation.words}
     assert (explanation.verdict, states["parcel"], states["sister"]) == ("spam", "body", "filler")
     assert "padded_lure" in explanation.reasons
+
+
+@pytest.mark.parametrize("alphabet", [ascii_lowercase, digits, ascii_lowercase + digits, "😀👍"])
+def test_lure_among_random_strings_is_found(alphabet):
+    random = Random(0)
+    noise = [
+        " ".join("".join(random.choices(alphabet, k=random.randint(3, 9))) for _ in range(30))
+        for _ in range(40)
+    ]
+    padded = [f"{before} {LURE} {after}" for before, after in pairwise(noise)]
+    assert np.mean(Model.starter().scores(padded) >= Model.starter().threshold) > 0.9
 
 
 def test_disguise_is_itself_evidence():

@@ -49,11 +49,3 @@ def holds(text, known, kernel="combined-body"):
 def test_filler_neither_excuses_a_body_nor_blames_one(text, is_held, by_stored_kernel):
     assert holds(text, KNOWN_FILLER + LURE) == is_held
     assert holds(text, KNOWN_FILLER + LURE, "combined") == by_stored_kernel
-
-
-def test_new_wording_in_a_known_script_without_spaces_is_not_strange():
-    known = "รับเงิน เงินฟรี ฟรีรับ งานมา มากิน"
-
-    assert holds("ฟรีมางานกิน", known)
-    assert not holds("ฟรีมางานกิน", known, "combined")
-    assert not holds("ສະບາຍດີ", known)

@@ -76,8 +76,12 @@ class Examples:
 
 @cache
 def written_chat() -> Rows:
-    """Model-written small talk. Few gateways carry any, yet it is what lures are padded with."""
-    chat = [each for each in training_templates() if each.category == "chat"]
+    """Model-written small talk. Few gateways carry any, yet it is what lures are padded with.
+
+    English only: many languages would drown a small corpus, whose own words would pass for filler.
+    """
+    english = [each for each in training_templates() if each.file.startswith("english")]
+    chat = [each for each in english if each.category == "chat"]
     rows, starts, _ = feature_rows(write_all(chat, seed=0).texts)
     return Rows(rows, starts[:-1], starts[1:])
 

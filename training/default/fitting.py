@@ -1,11 +1,12 @@
 """Fit the two tables: the linear seed of the centroids, and the HMM's emissions."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from smsift.kernels.features import GROUPS, TABLE_SIZE, slot_groups
+from smsift.kernels.features import GROUPS, TABLE_SIZE, feature_rows, slot_groups
 from smsift.training.default.examples import Examples
 from smsift.training.default.weights import Table
 from smsift.training.descent import Rows
@@ -19,6 +20,12 @@ STATE_PASSES = 2
 STATE_PACE = 0.1
 CHAT_WEIGHT, MORE_FILLER_WEIGHT = 2.0, 8.0
 BODY_PRIOR = 0.03  # for each feature, so that words never seen belong to the body
+# One token of each shape.
+WORDLESS = [
+    *("1" * digits for digits in (*range(1, 11), 15)),
+    *("a2" * pairs for pairs in (2, 4, 7)),
+    *("+11111111111", "1.11", "1,111", "1/1/11", "1:11", "1-1", "*1111", "$", "🎁"),
+]
 
 
 def feature_rates(
@@ -75,11 +82,20 @@ def fit_centroid(
     return table
 
 
-def untrained_emissions() -> Table:
-    """Emissions under which the body is the whole message."""
-    table = np.full(TABLE_SIZE, BODY_PRIOR, np.float32)
+def untrained_emissions(prior: float = BODY_PRIOR) -> Table:
+    """Emissions under which, by default, the body is the whole message."""
+    table = np.full(TABLE_SIZE, prior, np.float32)
     table[0] = 0
     return table
+
+
+@cache
+def wordless_slots() -> Indices:
+    """Give the features of a number, reference or symbol that owe nothing to the words near it."""
+    rows, starts, _ = feature_rows(f"{one} ; {two}" for one in WORDLESS for two in WORDLESS)
+    slots = np.unique(rows[starts[:-1] + 1]).astype(np.int64)
+    own = [GROUPS.index(name) for name in ("words", "pairs", "characters")]
+    return slots[np.isin(slot_groups()[slots], own)]
 
 
 def fit_emissions(

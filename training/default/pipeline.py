@@ -29,6 +29,7 @@ FAMILIAR_WEIGHT, SMALL_FAMILIAR_WEIGHT, SMALL_CORPUS = 1.9, 0.9, 1000
 GAIN_CAP = 10.0  # past this, a longer body is no more of a body
 LONE_GAIN_CAP = 100.0  # without centroids, the gain is the whole score
 LONE_SHARPNESS = 3.0
+NOISE_PRIOR = -0.7  # for each feature of a token, against its being body
 # Set, not fitted: most corpora hold too few disguises to measure their log-odds.
 DISGUISE_ODDS = 1.5
 STRANGE_MARGIN = 1.0
@@ -44,13 +45,13 @@ class Tuning:
     bias: float | None = None  # where wholly unknown words lie between the margins; else fitted
     group_rates: Mapping[str, float] | None = None  # how freely each group moves; else 1
     emission_rate: float = 1.0  # how freely the HMM moves
+    noise_is_filler: bool = False  # words never seen, and runs of numbers
     written_familiarity: float = 1.0  # what a model-written template counts towards a familiar word
     strange: float = -4.5  # log-odds added when few of a message's words are familiar
     harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
     more_chat: bool = True  # whether written chat teaches the HMM filler, beside the corpus's own
     evolve: bool = True
     second_look: bool = True
-    kernel: str = BODY_KERNEL
 
 
 CLOSE_FIT = Tuning()
@@ -98,7 +99,7 @@ def train_default(
     familiarity = weights * np.where(examples.real, 1, tuning.written_familiarity)
     familiar_from = SMALL_FAMILIAR_WEIGHT if weights.sum() < SMALL_CORPUS else FAMILIAR_WEIGHT
     fitted = Weights(
-        kernel=tuning.kernel,
+        kernel=BODY_KERNEL,
         centroid=centroid * stretches,
         emissions=emissions,
         familiar=examples.rows.counts(examples.everything, familiarity) >= familiar_from,
@@ -164,6 +165,10 @@ def _fit(
         alone = recipe.method == "hmm"
         filler, start = (~examples.spam, emissions * 0) if alone else (examples.chat, emissions)
         paced = rates * np.float32(tuning.emission_rate)
+        if tuning.noise_is_filler and not alone:
+            start = fitting.untrained_emissions(NOISE_PRIOR)
+            # Business is so full of numbers that training would let any run of them pass for it.
+            start[fitting.wordless_slots()] = paced[fitting.wordless_slots()] = 0
         more = written_chat() if tuning.more_chat and not alone else None
         emissions = fitting.fit_emissions(examples, chosen, paced, recipe.seed, filler, start, more)
         if alone:

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smsift.kernels import tokenizer
-from smsift.kernels.combined import KERNEL
 from smsift.kernels.features import offers_contact
 from smsift.kernels.model import Model
 from smsift.training.corpus import Corpus, read_corpus
@@ -29,7 +28,7 @@ SOURCES = {
 }
 # The budget is over all ham, of which much is marketing and written near pairs. It is the one
 # that just catches 90% of the smishing of a source left out.
-RECIPE = Recipe(max_fpr=0.034)
+RECIPE = Recipe(max_fpr=0.035)
 # Capitals and punctuation tell written messages from real ones, not spam from ham.
 GROUP_RATES = {"pairs": 3.0, "characters": 0.5, "context": 0.75, "shapes": 0.0, "links": 2.0}
 # A loose fit, because the starter meets senders that it has never seen. It is wary, too, of a
@@ -40,11 +39,11 @@ TUNING = Tuning(
     bias=-0.25,
     group_rates=GROUP_RATES,
     emission_rate=3.0,
+    noise_is_filler=True,  # it knows so many business words that the rest are likelier padding
     written_familiarity=0.035,
     harmless=-2.0,
     more_chat=False,  # it is among the examples
     second_look=False,  # spelling and layout tell sources apart, and do not carry to new ones
-    kernel=KERNEL,  # it knows its filler, so it gains nothing from judging the body apart
 )
 # Marketing reads so like a lure that at full weight it hides real ones.
 MARKETING_WEIGHT = 0.6
