@@ -30,7 +30,7 @@ cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
     BLOCK_ROWS = 128  # described before any is looked up, so that the cache misses overlap
     FAMILIAR_PERCENT = 40
-    FLUENT_PERCENT = 60  # of a whole text, to vouch for a body of few words
+    FLUENT_PERCENT = 60
     FEW_WORDS = 5  # fewer, such as "reply STOP", end ham in any language
     DECEPTIVE = t.DISGUISED | t.BRAND_IN_LINK | t.IP_ADDRESS | t.PUNYCODE
     SPARE_CAPACITY = 4096  # buffers up to this size are kept between calls
@@ -228,11 +228,14 @@ cdef class CombinedScorer:
         cdef Words whole = self._count_words(tokens, 0, rows)
         if not self.reads_body or body.end - body.start == rows:
             return not _exceeds(whole, FAMILIAR_PERCENT)
-        # Strange filler must not excuse a familiar body, nor half-known filler blame a bare link.
         cdef Words inner = self._count_words(tokens, body.start, body.end)
+        if inner.total < FEW_WORDS:
+            # Little more than a link is left, to be blamed only if the rest is surely chat.
+            return whole.familiar < FEW_WORDS or not _exceeds(whole, FLUENT_PERCENT)
+        # Strange filler must not excuse a familiar body.
         if inner.familiar >= FEW_WORDS and _exceeds(inner, FAMILIAR_PERCENT):
             return False
-        return not _exceeds(whole, FLUENT_PERCENT if inner.total < FEW_WORDS else FAMILIAR_PERCENT)
+        return not _exceeds(whole, FAMILIAR_PERCENT)
 
     cdef Words _count_words(self, const Tokens* tokens, int start, int end) noexcept nogil:
         """Count the words in the rows from `start` up to `end`."""

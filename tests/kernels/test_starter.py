@@ -22,7 +22,7 @@ CHAT = "yeah i think we should leave early because my sister said she was tired 
         "Acct 12**34 DR NGN5,000.00 Desc POS/WEB Bal NGN12,480.10",
         "Your code is 4 8 2 9 1 3",
         "482913",
-        "Tonight's draw: 04 18 23 31 44 49 07 12 acme.example/t/8K2",
+        "Order A8K2Q9X1 14/03/26 09:30 $12.50 acme.example/t/8K2",
         "Meter 4402 1187 9930, token 4821 0093 7716 2280 5541 acme.example/t/8K2",
         "https://acme.example/t/Ab3",
         "",

@@ -43,6 +43,7 @@ def holds(text, known, kernel="combined-body"):
         (STRANGE_FILLER * 20 + LURE, True, False),
         (STRANGE_FILLER * 20 + "claim today", False, False),
         ((KNOWN_FILLER + STRANGE_FILLER) * 3 + LINK, False, True),
+        (KNOWN_FILLER + LINK, False, True),
         (KNOWN_FILLER * 3 + LINK, True, True),
     ],
 )

@@ -30,6 +30,7 @@ GAIN_CAP = 10.0  # past this, a longer body is no more of a body
 LONE_GAIN_CAP = 100.0  # without centroids, the gain is the whole score
 LONE_SHARPNESS = 3.0
 NOISE_PRIOR = -0.7  # for each feature of a token, against its being body
+WORDLESS_PRIOR = 0.12  # offsets most of that, so that it takes a long run of numbers to be filler
 # Set, not fitted: most corpora hold too few disguises to measure their log-odds.
 DISGUISE_ODDS = 1.5
 STRANGE_MARGIN = 1.0
@@ -168,7 +169,7 @@ def _fit(
         if tuning.noise_is_filler and not alone:
             start = fitting.untrained_emissions(NOISE_PRIOR)
             # Business is so full of numbers that training would let any run of them pass for it.
-            start[fitting.wordless_slots()] = paced[fitting.wordless_slots()] = 0
+            start[fitting.wordless_slots()], paced[fitting.wordless_slots()] = WORDLESS_PRIOR, 0
         more = written_chat() if tuning.more_chat and not alone else None
         emissions = fitting.fit_emissions(examples, chosen, paced, recipe.seed, filler, start, more)
         if alone:

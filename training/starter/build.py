@@ -28,7 +28,7 @@ SOURCES = {
 }
 # The budget is over all ham, of which much is marketing and written near pairs. It is the one
 # that just catches 90% of the smishing of a source left out.
-RECIPE = Recipe(max_fpr=0.035)
+RECIPE = Recipe(max_fpr=0.036)
 # Capitals and punctuation tell written messages from real ones, not spam from ham.
 GROUP_RATES = {"pairs": 3.0, "characters": 0.5, "context": 0.75, "shapes": 0.0, "links": 2.0}
 # A loose fit, because the starter meets senders that it has never seen. It is wary, too, of a
