@@ -48,3 +48,16 @@ def test_labels_of_both_classes_teach_a_new_language_and_hold_little_more_ham():
     before, after = held(root, unseen.texts), held(model, unseen.texts)
     assert after[unseen.spam].mean() > before[unseen.spam].mean() + 0.2
     assert after[~unseen.spam].mean() < before[~unseen.spam].mean() + 0.01
+
+
+def test_labels_full_of_numbers_do_not_teach_that_a_run_of_them_is_the_message():
+    lure = "USPS: your parcel is on hold, confirm your address at usps-redelivery.example/pay"
+    random = np.random.default_rng(0)
+    runs = [", ".join(map(str, 10 ** random.integers(0, 7, 20))) for _ in range(20)]
+
+    model = adapt(Model.starter(), held_out_templates())
+
+    for run in runs:
+        words = model.explain(f"{run} {lure}").words
+        assert {word.state for word in words[:15]} == {"filler"}
+        assert words[-1].state == "body"

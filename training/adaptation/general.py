@@ -66,7 +66,9 @@ def _reading_the_labels(learner: Learner) -> Learner:
     examples, weights = learner.examples, learner.weights
     # Without the anchors, which are nearly all body and would make the HMM forget chat.
     labelled = np.flatnonzero(examples.real)
-    rates = fitting.feature_rates(examples, examples.everything)
+    # Numbers and shapes stay as they are, or a run of numbers would pass for body and hide a lure.
+    rates = fitting.feature_rates(examples, examples.everything, {"shapes": 0})
+    rates[fitting.wordless_slots()] = 0
     emissions = fitting.fit_emissions(
         examples, labelled, rates, learner.seed, examples.chat, weights.emissions
     )
