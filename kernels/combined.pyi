@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from smsift.kernels.tokenizer import Listener
 
 WEIGHT_LIMIT: int
-KERNEL: str
 BODY_KERNEL: str
 KERNELS: tuple[str, ...]
 

@@ -22,9 +22,10 @@ from smsift.kernels.tokenizer import words
 # A slot holds centroid * 65536 + emission, so that one addition sums both. Within this limit a
 # row's sum fits each half.
 WEIGHT_LIMIT = 32767 // ROW
-# The kernel's names in a model file. The first has no second look and the second has one. The
-# third may, and tells a strange language by the body as well as by the whole text.
-KERNEL, DETAILED_KERNEL, BODY_KERNEL = KERNELS = "combined", "combined-details", "combined-body"
+# The kernel's names in a model file. "combined" has no second look, and DETAILED_KERNEL has one.
+# BODY_KERNEL may, and tells a strange language by the body as well as by the whole text.
+DETAILED_KERNEL, BODY_KERNEL = "combined-details", "combined-body"
+KERNELS = "combined", DETAILED_KERNEL, BODY_KERNEL
 
 cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason

@@ -43,7 +43,6 @@ cdef bint is_letter
 cdef uint32_t[128] plain_ascii = [plain_character(byte, &is_letter) for byte in range(128)]
 
 cdef struct Details:
-    uintptr_t table  # the address of their weights, which are fetched early; 0 in training
     int32_t count
     uint32_t slots[MOST_DETAILS]
     uint8_t seen[MOST_DETAILS]
@@ -76,8 +75,7 @@ cdef class SecondLook:
     cdef double odds(self, const Tokens* tokens, const uint8_t* text, Body body) noexcept nogil:
         """Give the log-odds to add to `share` of the first look's."""
         cdef Details details
-        details.table = <uintptr_t>&self.table[0, 0]
-        _gather(&details, tokens, text, body, NULL)
+        _gather(&details, tokens, text, body, &self.table[0, 0], NULL)
         cdef Totals totals = _totals(self, &details)
         return self.bias + totals.weight * totals.unit
 
@@ -86,8 +84,7 @@ cdef class SecondLook:
         cdef Details details
         cdef int32_t[MOST_DETAILS] places
         memset(places, 0, sizeof(places))
-        details.table = <uintptr_t>&self.table[0, 0]
-        _gather(&details, tokens, text, body, places)
+        _gather(&details, tokens, text, body, NULL, places)
         cdef double unit = _totals(self, &details).unit
         cdef list shares = [0.0] * tokens.count
         cdef int32_t index, token = 0
@@ -108,9 +105,17 @@ cdef inline Totals _totals(SecondLook look, const Details* details) noexcept nog
 
 
 cdef void _gather(
-    Details* details, const Tokens* tokens, const uint8_t* text, Body body, int32_t* places
+    Details* details,
+    const Tokens* tokens,
+    const uint8_t* text,
+    Body body,
+    const int16_t* table,
+    int32_t* places,
 ) noexcept nogil:
-    """If there are `places`, note each character's offset at the index of its first detail."""
+    """If there is a `table`, start fetching each detail's row of it.
+
+    If there are `places`, note each character's offset at the index of its first detail.
+    """
     cdef int32_t first = token_at(tokens, body.start), last = token_at(tokens, body.end - 1)
     cdef int32_t at = _start(tokens, first) if first else 0, stop = _start(tokens, last + 1)
     cdef uint32_t point, look
@@ -119,7 +124,7 @@ cdef void _gather(
     memset(&spelling, 0, sizeof(Runs))
     layout = casing = spelling
     memset(details.seen, 0, MOST_DETAILS)
-    cdef Cursor cursor = Cursor(&details.slots[0], &details.seen[0], details.table)
+    cdef Cursor cursor = Cursor(&details.slots[0], &details.seen[0], <uintptr_t>table)
     while at < stop and spelling.count < MOST_CHARACTERS:
         if places != NULL:
             places[cursor.slot - details.slots] = at
@@ -199,7 +204,6 @@ def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
     cdef Tokenizer tokenizer = Tokenizer()
     cdef const Tokens* tokens = &tokenizer.tokens
     cdef Details details
-    details.table = 0
     cdef Body body
     cdef Py_ssize_t index
     cdef bytearray slots = bytearray()
@@ -209,7 +213,7 @@ def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
         if not 0 <= starts[index] < ends[index] <= row_count(tokens):
             raise ValueError("a body must lie within its text")
         body = Body(0, starts[index], ends[index])
-        _gather(&details, tokens, batch.spans[index].data, body, NULL)
+        _gather(&details, tokens, batch.spans[index].data, body, NULL, NULL)
         slots += (<char*>details.slots)[:sizeof(uint32_t) * details.count]
         slots += bytes(sizeof(uint32_t) * (ROW - 1 - (details.count - 1) % ROW))
         firsts.append(len(slots) // (sizeof(uint32_t) * ROW))

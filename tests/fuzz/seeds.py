@@ -4,6 +4,7 @@ from pathlib import Path
 
 from smsift import Model
 from smsift.kernels import modelfile
+from smsift.kernels.combined import KERNELS
 from smsift.training.papers import train_paper
 from smsift.training.recipe import train
 from smsift.training.starter.templates import written_messages
@@ -35,8 +36,11 @@ def write(folder: Path) -> None:
     _write_inputs(folder / "texts", [text.encode() for text in corpus.texts])
 
     (folder / "policy.toml").write_text(POLICY, encoding="utf-8")
-    Model.starter().save(folder / "combined.smsift")
-    train(written_messages(2000, seed=0)).save(folder / "combined-body.smsift")
+    Model.starter().save(folder / "starter.smsift")
+    trained = train(written_messages(2000, seed=0))
+    for kernel in KERNELS:
+        stored = Model.build(trained.header | {"kernel": kernel}, trained.arrays)
+        stored.save(folder / f"{kernel}.smsift")
     for method in ("hmm", "de"):
         train_paper(corpus, method, seed=0).save(folder / f"paper-{method}.smsift")
     # Three short texts make a model small enough to be an input.

@@ -10,15 +10,11 @@ KNOWN_FILLER, STRANGE_FILLER = "well then ", "hmm okay "
 LURE, LINK = "claim your cash prize today ", "bit.ly/3xYz"
 
 
-def slots(text):
-    return np.unique(feature_rows([text])[0])[1:]
-
-
 def holds(text, known, kernel="combined-body"):
     """Score with a model that holds all that it can read."""
     emissions, familiar = np.ones(TABLE_SIZE, np.float32), np.zeros(TABLE_SIZE, np.bool_)
     emissions[feature_rows([KNOWN_FILLER + STRANGE_FILLER])[0][:, 0]] = -50
-    familiar[slots(known)] = True
+    familiar[feature_rows([known])[0]] = True
     weights = Weights(
         kernel,
         centroid=np.zeros(TABLE_SIZE, np.float32),
