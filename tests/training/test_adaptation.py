@@ -1,11 +1,14 @@
 import string
 
 import numpy as np
+import pytest
 from support.retraining import held, labelled
 
 from smsift import Model
 from smsift.training.adaptation import adapt
+from smsift.training.adaptation.limits import reach
 from smsift.training.corpus import Corpus
+from smsift.training.default.calibration import log_odds
 from smsift.training.starter.templates import all_templates, held_out_templates, write_all
 
 CIPHER = str.maketrans(string.ascii_lowercase, "uzxqojvwykgfhbidpcmlenrsat")
@@ -47,7 +50,7 @@ def test_labels_of_both_classes_teach_a_new_language_and_hold_little_more_ham():
     root, model = Model.starter(), adapt(Model.starter(), seen)
     before, after = held(root, unseen.texts), held(model, unseen.texts)
     assert after[unseen.spam].mean() > before[unseen.spam].mean() + 0.2
-    assert after[~unseen.spam].mean() < before[~unseen.spam].mean() + 0.01
+    assert after[~unseen.spam].mean() < before[~unseen.spam].mean() + 0.005
 
 
 def test_labels_full_of_numbers_do_not_teach_that_a_run_of_them_is_the_message():
@@ -61,3 +64,24 @@ def test_labels_full_of_numbers_do_not_teach_that_a_run_of_them_is_the_message()
         words = model.explain(f"{run} {lure}").words
         assert {word.state for word in words[:15]} == {"filler"}
         assert words[-1].state == "body"
+
+
+def test_thousands_of_reports_do_not_raise_texts_that_share_no_word_with_them():
+    random, letters = np.random.default_rng(0), list("aeioubdkmnst")
+    reported = [" ".join(map("".join, random.choice(letters, (25, 5)))) for _ in range(2000)]
+    root, unrelated = Model.starter(), held_out_templates().texts
+
+    model = adapt(root, labelled(reported, True))
+
+    assert held(model, reported).mean() > 0.99
+    rises = log_odds(model.scores(unrelated)) - log_odds(root.scores(unrelated))
+    assert abs(rises.mean()) < 0.3
+
+
+@pytest.mark.parametrize("labels", [60, 600, 20_000])
+def test_reach_of_ham_is_seldom_underestimated_and_never_wildly_over(labels):
+    random, rate = np.random.default_rng(0), 0.001
+    found = [reach(random.exponential(size=labels), np.ones(labels), rate) for _ in range(200)]
+
+    assert np.mean(np.exp(-np.array(found)) <= rate) > 0.7
+    assert np.median(found) < -1.5 * np.log(rate)

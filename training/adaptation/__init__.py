@@ -35,7 +35,7 @@ def adapt(
     progress = progress or (lambda step, done: None)
     learner = Learner.of(root, corpus, traffic, recipe.seed)
     progress("learning the traffic", 0.1)
-    learner, share = general.learn(learner, recipe.max_fpr)
+    learner, margin = general.learn(learner, recipe.max_fpr)
     progress("learning the corrections", 0.8)
     weights = learner.moved(specific.change(learner)).weights
     counts = template_counts(learner.examples)
@@ -44,7 +44,7 @@ def adapt(
         "recipe": asdict(recipe) | {"root": root.id},
         "counts": counts,
         "validation": {
-            "general_share": share,
+            "general_margin": margin,
             "warnings": budget_warnings(counts["ham_templates"], recipe.max_fpr),
         },
     }

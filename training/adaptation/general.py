@@ -2,63 +2,57 @@
 
 import itertools
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from smsift.training.adaptation.learner import Learner
+from smsift.training.adaptation.limits import Limits
 from smsift.training.default import fitting
-from smsift.training.default.calibration import RULE_OF_THREE, Values
 from smsift.training.default.fitting import Indices
 from smsift.training.default.pipeline import FAMILIAR_WEIGHT
 from smsift.training.default.weights import Table
 
-MARGIN = 3.0  # how far past the threshold, in log-odds, a label pushes its message
-# Corrections alone say nothing of ordinary ham. With fewer labels of it, no change is vouched for.
-FEWEST_PASSING_HAM = 20
+# How far past the threshold, in log-odds, a label pushes its message. The less the root knows of
+# the traffic, the wider it takes to outweigh the root's own opinions.
+MARGINS = (3.0, 9.0, 18.0)
 SHARES = (1.0, 0.75, 0.5, 0.25)
-CAUTIONS = np.linspace(0, 12, 49)  # log-odds taken from all that reads like the labelled traffic
+CAUTIONS = np.linspace(0, 6, 61) ** 2  # log-odds taken from all that reads like the traffic
 CAUTION_EXAMPLES = 10_000
-WRITTEN_HELD = 0.004  # share of the written ham that may be newly held
-UNSEEN_GAP = 1.5  # log-odds: the root may have trained on that ham, and others like it score higher
 FAMILIAR_SHARE = 0.003  # of the labels; rare words would fill the table, and excuse every language
-# The highest ten scores of ham, or fewer, show how far the highest of all will reach.
-TAIL_COUNT, TAIL_SHARE = 10, 0.15
-# Ham newly held may pass the budget where labels are too few to tell, or twice as much is freed.
-LOOSEST_RATE = 0.003
+
+
+class Dose(NamedTuple):
+    margin: float
+    share: float
+    caution: float
 
 
 def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
-    """Give the learner after the change that does best out of fold, and the change's share."""
-    examples, was_held = learner.examples, learner.leads >= 0
-    passing_ham = examples.real & ~examples.spam & ~was_held
-    ham_weights = examples.weights[passing_ham]
-    if ham_weights.sum() < FEWEST_PASSING_HAM:
+    """Give the learner after the change that does best out of fold, and the change's strength."""
+    limits = Limits(learner, max_fpr)
+    if not limits.have_enough_ham:
         return learner, 0.0
     reader = _reading_the_labels(learner)
-    lesson_rises, caution_rises = reader.out_of_fold(_lesson), reader.out_of_fold(_caution)
-
-    # Gateways disagree about marketing.
-    written_ham = ~examples.real & np.isin(learner.categories, ["code", "notice"])
-    written_ham &= learner.leads < -UNSEEN_GAP
-    held_ham = examples.real & ~examples.spam & was_held
-    costs = learner.costs * examples.real
-    best, fewest = (0.0, 0.0), costs[learner.wrong].sum()
-    for share, amount in itertools.product(SHARES, CAUTIONS.tolist()):
-        leads = reader.leads + share * lesson_rises + amount * caution_rises
-        mistakes = costs[(leads >= 0) != examples.spam].sum()
-        freed = examples.weights[held_ham & (leads < 0)].sum()
-        rate = max(max_fpr, min(LOOSEST_RATE, (RULE_OF_THREE + freed / 2) / ham_weights.sum()))
-        if (
-            mistakes < fewest
-            and np.mean(leads[written_ham] >= -UNSEEN_GAP) <= WRITTEN_HELD
-            and _reach(leads[passing_ham], ham_weights, rate) < 0
-        ):
-            best, fewest = (share, amount), mistakes
-    if not best[0]:
+    caution_rises = reader.out_of_fold(_caution)
+    costs, spam = learner.costs * learner.examples.real, learner.examples.spam
+    best, fewest = None, costs[learner.wrong].sum()
+    for margin in MARGINS:
+        lesson_rises = reader.out_of_fold(partial(_lesson, margin=margin))
+        for share, caution in itertools.product(SHARES, CAUTIONS.tolist()):
+            leads = reader.leads + share * lesson_rises + caution * caution_rises
+            mistakes = costs @ ((leads >= 0) != spam)
+            if mistakes < fewest and limits.allow(leads):
+                best, fewest = Dose(margin, share, caution), mistakes
+        if best and best.margin < margin:
+            break
+    if not best:
         return learner, 0.0
-    change = np.float32(best[0]) * _lesson(reader, examples.everything)
-    change += np.float32(best[1]) * _caution(reader, examples.everything)
-    return reader.moved(change), best[0]
+    everything = learner.examples.everything
+    change = np.float32(best.share) * _lesson(reader, everything, best.margin)
+    change += np.float32(best.caution) * _caution(reader, everything)
+    return reader.moved(change), best.share * best.margin
 
 
 def _reading_the_labels(learner: Learner) -> Learner:
@@ -77,10 +71,10 @@ def _reading_the_labels(learner: Learner) -> Learner:
     return replace(learner, weights=replace(weights, emissions=emissions, familiar=familiar))
 
 
-def _lesson(learner: Learner, chosen: Indices) -> Table:
+def _lesson(learner: Learner, chosen: Indices, margin: float) -> Table:
     chosen = chosen[~learner.unlabelled[chosen]]
     rates = fitting.feature_rates(learner.examples, chosen)
-    return learner.fit(chosen, rates, learner.leads, MARGIN)
+    return learner.fit(chosen, rates, learner.leads, margin)
 
 
 def _caution(learner: Learner, chosen: Indices) -> Table:
@@ -89,18 +83,6 @@ def _caution(learner: Learner, chosen: Indices) -> Table:
     real = examples.real[chosen]
     sample = np.concatenate([chosen[real][:: 1 + real.sum() // CAUTION_EXAMPLES], chosen[~real]])
     all_ham = replace(learner, examples=replace(examples, spam=examples.spam & ~examples.real))
-    rates = (fitting.feature_rates(examples, sample) > 0).astype(np.float32)
+    # Links look alike in every language, so lowering them would excuse lures everywhere.
+    rates = (fitting.feature_rates(examples, sample, {"links": 0}) > 0).astype(np.float32)
     return all_ham.fit(sample, rates, np.zeros(len(examples)), 1, cost=0.1)
-
-
-def _reach(leads: Values, weights: Values, rate: float) -> float:
-    """Estimate the lead that only `rate` of such ham exceeds.
-
-    A few dozen labels cannot show so small a rate, but their near misses can: past the last
-    share that they do show, the tail is taken to fall off exponentially.
-    """
-    shown = max(rate, min(TAIL_SHARE, TAIL_COUNT / weights.sum()))
-    edge = float(np.quantile(leads, 1 - shown, weights=weights, method="inverted_cdf"))
-    tail = leads >= edge
-    spread = np.average(leads[tail] - edge, weights=weights[tail])
-    return float(edge + spread * np.log(shown / rate))

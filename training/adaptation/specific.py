@@ -4,6 +4,7 @@ import numpy as np
 
 from smsift.kernels.features import GROUPS, slot_groups
 from smsift.training.adaptation.learner import Learner
+from smsift.training.adaptation.limits import WrittenHam
 from smsift.training.default import fitting
 from smsift.training.default.fitting import Indices
 from smsift.training.default.weights import Table
@@ -13,18 +14,19 @@ COST = 10.0
 OVERSHOOT = 1.2  # so that a variant which shares most of a reported wording is corrected too
 OTHER_FEATURE_RATE = 0.003  # so that twins can still be told apart
 REFITS = 4
-HAM_HELD = 0.005  # share of the labelled ham that may be newly held, out of fold
+HAM_HELD = 0.002  # share of the labelled ham that may be newly held, out of fold
 
 
 def change(learner: Learner) -> Table:
-    """Give the correction, weakened if it spills over onto the labelled ham."""
+    """Give the correction, weakened if it spills over onto labelled or written ham."""
     examples, leads = learner.examples, learner.leads
-    ham = examples.real & ~examples.spam & (leads < 0)
+    ham, written = examples.real & ~examples.spam & (leads < 0), WrittenHam(learner)
     rises = learner.out_of_fold(_correction) if ham.any() else np.zeros(len(ham))
     # One message is forgiven, so that a single wrong label cannot undo every correction.
     allowed = HAM_HELD * examples.weights[ham].sum() + 1
     for share in np.linspace(1, 0, 21):
-        if examples.weights[ham & (leads + share * rises >= 0)].sum() <= allowed:
+        risen = leads + share * rises
+        if examples.weights[ham & (risen >= 0)].sum() <= allowed and written.spared(risen):
             break
     table = np.float32(share) * _correction(learner, examples.everything)
     # A short report has few features to move, and one fit may leave it short of the threshold.
@@ -46,4 +48,8 @@ def _correction(learner: Learner, chosen: Indices) -> Table:
     rates = fitting.feature_rates(examples, chosen) * np.where(own, 1, OTHER_FEATURE_RATE)
     rates = (rates / np.maximum(ham, 1)).astype(np.float32)
     leads = learner.leads * np.where(wrong & examples.real, OVERSHOOT, 1)
-    return learner.fit(chosen, rates, leads, MARGIN, COST)
+    table = learner.fit(chosen, rates, leads, MARGIN, COST)
+    # Thousands of corrections fill the pairs' slots, and by collision would raise every text.
+    pairs = slot_groups() == GROUPS.index("pairs")
+    table[pairs] -= rates[pairs] * (table[pairs].sum() / rates[pairs].sum())
+    return table

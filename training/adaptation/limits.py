@@ -1,0 +1,72 @@
+"""How much harm a change may do, judged by each example's lead out of fold."""
+
+import numpy as np
+
+from smsift.training.adaptation.learner import Learner
+from smsift.training.default.calibration import Values
+
+# Corrections alone say nothing of ordinary ham. With fewer labels of it, no change is vouched for.
+FEWEST_PASSING_HAM = 20
+# Ham newly held may pass the budget where twice as much is freed.
+LOOSEST_RATE = 0.003
+# The highest ten scores of ham, or fewer, show how far the highest of all will reach.
+TAIL_COUNT, TAIL_SHARE = 10, 0.15
+ERRORS = 1.3  # standard errors, or the best of many changes would be one that its labels flatter
+WRITTEN_HELD, WRITTEN_MISSED = 0.002, 0.015  # shares of the written ham and spam
+# The root may have trained on that ham. Others like it score higher, and about so many are held.
+UNSEEN_HELD = 0.02
+
+
+class WrittenHam:
+    """Stands for the senders and languages that no label speaks of."""
+
+    def __init__(self, learner: Learner) -> None:
+        # Gateways disagree about marketing.
+        self._rows = ~learner.examples.real & np.isin(learner.categories, ["code", "notice"])
+        leads = learner.leads[self._rows]
+        self._line = np.quantile(leads, 1 - UNSEEN_HELD) if len(leads) else 0
+
+    def spared(self, leads: Values) -> bool:
+        over = np.sum(leads[self._rows] > self._line)
+        return bool(over <= (UNSEEN_HELD + WRITTEN_HELD) * self._rows.sum())
+
+
+class Limits:
+    """Those of a general change."""
+
+    def __init__(self, learner: Learner, max_fpr: float) -> None:
+        examples, was_held = learner.examples, learner.leads >= 0
+        ham = examples.real & ~examples.spam
+        self._max_fpr, self._weights = max_fpr, examples.weights
+        self._passing_ham, self._held_ham = ham & ~was_held, ham & was_held
+        self._passing_weights = examples.weights[self._passing_ham]
+        self._written_ham = WrittenHam(learner)
+        self._written_spam = ~examples.real & examples.spam
+
+    @property
+    def have_enough_ham(self) -> bool:
+        return bool(self._passing_weights.sum() >= FEWEST_PASSING_HAM)
+
+    def allow(self, leads: Values) -> bool:
+        freed = self._weights[self._held_ham & (leads < 0)].sum()
+        rate = max(self._max_fpr, min(LOOSEST_RATE, freed / 2 / self._passing_weights.sum()))
+        return bool(
+            self._written_ham.spared(leads)
+            and np.sum(leads[self._written_spam] < 0) <= WRITTEN_MISSED * self._written_spam.sum()
+            and reach(leads[self._passing_ham], self._passing_weights, rate) < 0
+        )
+
+
+def reach(leads: Values, weights: Values, rate: float) -> float:
+    """Estimate the lead that only `rate` of such ham exceeds, erring on the high side.
+
+    A few dozen labels cannot show so small a rate, but their near misses can: past the last
+    share that they do show, the tail is taken to fall off exponentially.
+    """
+    shown = max(rate, min(TAIL_SHARE, TAIL_COUNT / weights.sum()))
+    edge = float(np.quantile(leads, 1 - shown, weights=weights, method="inverted_cdf"))
+    tail = leads >= edge
+    spread = np.average(leads[tail] - edge, weights=weights[tail])
+    spreads = np.log(shown / rate)
+    error = np.sqrt((1 + spreads**2) / (shown * weights.sum()))
+    return float(edge + spread * (spreads + ERRORS * error))
