@@ -3,6 +3,7 @@
 import json
 import random
 
+import numpy as np
 import pytest
 from support.kafka import produce, sms
 from support.retraining import campaign, held, labelled, run_job, start, summary_of, with_threshold
@@ -10,11 +11,14 @@ from support.retraining import campaign, held, labelled, run_job, start, summary
 from smsift import Model
 from smsift.kafka.feedback import send_feedback
 from smsift.kafka.model_topic import read_catalog
+from smsift.kernels.tokenizer import template_keys
 from smsift.training.adaptation import adapt
 from smsift.training.corpus import Corpus, read_corpus
 from smsift.training.retraining import candidate
-from smsift.training.retraining.gate import bundled_must_pass
-from smsift.training.starter.templates import written_messages
+from smsift.training.retraining.gate import Gate, bundled_must_pass
+from smsift.training.retraining.labels import Labels
+from smsift.training.retraining.recent import RecentHam
+from smsift.training.starter.templates import held_out_templates, written_messages
 
 GOODS = ["boots", "kettle", "lamp", "saddle", "easel", "tent", "rug", "violin", "kayak", "desk"]
 NOTICES = [
@@ -159,3 +163,21 @@ def test_poison_is_refused_also_where_the_model_misses_much_spam(kafka, corpora)
     send(kafka, Corpus.join([gateway.take(range(0, len(gateway), 2)), all_spam(ham[:30])]))
 
     assert "one_word" in refusals(kafka)
+
+
+def test_labels_that_the_active_model_has_learned_do_not_hide_how_much_spam_it_misses():
+    root, corpus = Model.starter(), held_out_templates()
+    corpus = corpus.take(~held(root, corpus.texts))
+    ham, missed = corpus.take(~corpus.spam).texts, corpus.take(corpus.spam).texts
+    sheet = Corpus.join([labelled(ham[:800], False), all_spam(missed[:30])])
+    labels = Labels(sheet, template_keys(sheet.texts), np.arange(len(sheet)), forgotten=0)
+    traffic = ham[800:] + notices("Brindle", 60, seed=1)
+    recent = RecentHam(traffic, ["0@0"] * len(traffic))
+    gate = Gate(adapt(root, all_spam(traffic[-60:])), root, root, max_fpr=0.001)
+
+    def reasons(learned_until):
+        found = gate.recent_ham(recent, labels, labels.offsets >= learned_until)
+        return [refusal.detail for refusal in found if "no report explains" in refusal.detail]
+
+    assert reasons(learned_until=0)
+    assert not reasons(learned_until=770)

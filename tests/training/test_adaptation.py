@@ -6,7 +6,9 @@ from support.retraining import held, labelled
 
 from smsift import Model
 from smsift.training.adaptation import adapt
+from smsift.training.adaptation.learner import Learner
 from smsift.training.adaptation.limits import reach
+from smsift.training.adaptation.selection import commonness
 from smsift.training.corpus import Corpus
 from smsift.training.default.calibration import log_odds
 from smsift.training.starter.templates import all_templates, held_out_templates, write_all
@@ -81,7 +83,21 @@ def test_thousands_of_reports_do_not_raise_texts_that_share_no_word_with_them():
 @pytest.mark.parametrize("labels", [60, 600, 20_000])
 def test_reach_of_ham_is_seldom_underestimated_and_never_wildly_over(labels):
     random, rate = np.random.default_rng(0), 0.001
-    found = [reach(random.exponential(size=labels), np.ones(labels), rate) for _ in range(200)]
+    ones = np.ones(labels)
+    found = [reach(random.exponential(size=labels), ones, ones, rate) for _ in range(200)]
 
     assert np.mean(np.exp(-np.array(found)) <= rate) > 0.7
     assert np.median(found) < -1.5 * np.log(rate)
+
+
+def test_labels_chosen_for_their_risk_count_for_as_little_as_their_share_of_the_traffic():
+    root, corpus = Model.starter(), held_out_templates()
+    ham = corpus.take(~corpus.spam & ~held(root, corpus.texts)).texts
+    ranked = [ham[index] for index in np.argsort(-root.scores(ham))]
+    riskiest, sample = ranked[:100:2], ranked[100::20]
+    learner = Learner.of(root, labelled(riskiest + sample, False), ham, seed=0)
+
+    found = dict(zip(learner.examples.texts, commonness(learner, learner.leads), strict=True))
+
+    assert np.median([found[text] for text in riskiest]) < 1 / 3
+    assert np.median([found[text] for text in sample]) > 4 / 3

@@ -1,6 +1,7 @@
 """Learn the traffic through every feature, with as much caution as its unseen ham calls for."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from smsift.training.adaptation.learner import Learner
 from smsift.training.adaptation.limits import Limits
+from smsift.training.adaptation.selection import commonness
 from smsift.training.default import fitting
 from smsift.training.default.fitting import Indices
 from smsift.training.default.pipeline import FAMILIAR_WEIGHT
@@ -20,39 +22,52 @@ MARGINS = (3.0, 9.0, 18.0)
 SHARES = (1.0, 0.75, 0.5, 0.25)
 CAUTIONS = np.linspace(0, 6, 61) ** 2  # log-odds taken from all that reads like the traffic
 CAUTION_EXAMPLES = 10_000
+GAIN_KEPT = 0.9  # the rest is spent on more caution
 FAMILIAR_SHARE = 0.003  # of the labels; rare words would fill the table, and excuse every language
 
 
 class Dose(NamedTuple):
+    gain: float  # in the price of the labels' mistakes
     margin: float
     share: float
     caution: float
 
 
 def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
-    """Give the learner after the change that does best out of fold, and the change's strength."""
+    """Give the learner after a change that does well out of fold, and the change's margin."""
     limits = Limits(learner, max_fpr)
     if not limits.have_enough_ham:
         return learner, 0.0
     reader = _reading_the_labels(learner)
-    caution_rises = reader.out_of_fold(_caution)
-    costs, spam = learner.costs * learner.examples.real, learner.examples.spam
-    best, fewest = None, costs[learner.wrong].sum()
-    for margin in MARGINS:
-        lesson_rises = reader.out_of_fold(partial(_lesson, margin=margin))
-        for share, caution in itertools.product(SHARES, CAUTIONS.tolist()):
-            leads = reader.leads + share * lesson_rises + caution * caution_rises
-            mistakes = costs @ ((leads >= 0) != spam)
-            if mistakes < fewest and limits.allow(leads):
-                best, fewest = Dose(margin, share, caution), mistakes
-        if best and best.margin < margin:
-            break
-    if not best:
+    doses = list(_allowed_doses(learner, reader, limits))
+    if not doses:
         return learner, 0.0
+    best = max(doses, key=lambda dose: dose.gain)
+    # Where the classes lie well apart, the last few spam are not worth the risk to unseen ham.
+    alike = [dose for dose in doses if (dose.margin, dose.share) == (best.margin, best.share)]
+    caution = max(dose.caution for dose in alike if dose.gain >= GAIN_KEPT * best.gain)
     everything = learner.examples.everything
     change = np.float32(best.share) * _lesson(reader, everything, best.margin)
-    change += np.float32(best.caution) * _caution(reader, everything)
+    change += np.float32(caution) * _caution(reader, everything)
     return reader.moved(change), best.share * best.margin
+
+
+def _allowed_doses(learner: Learner, reader: Learner, limits: Limits) -> Iterator[Dose]:
+    """Try wider margins for as long as they gain more, and leave out doses far from the best."""
+    caution_rises = reader.out_of_fold(_caution)
+    costs, spam = learner.costs * learner.examples.real, learner.examples.spam
+    before, most = costs @ learner.wrong, 0.0
+    for margin in MARGINS:
+        lesson_rises = reader.out_of_fold(partial(_lesson, margin=margin))
+        common, narrower = commonness(learner, reader.leads + lesson_rises), most
+        for share, caution in itertools.product(SHARES, CAUTIONS.tolist()):
+            leads = reader.leads + share * lesson_rises + caution * caution_rises
+            gain = before - costs @ ((leads >= 0) != spam)
+            if gain > GAIN_KEPT * most and limits.allow(leads, common):
+                most = max(most, gain)
+                yield Dose(gain, margin, share, caution)
+        if most == narrower > 0:
+            return
 
 
 def _reading_the_labels(learner: Learner) -> Learner:

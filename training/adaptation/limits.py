@@ -7,11 +7,11 @@ from smsift.training.default.calibration import Values
 
 # Corrections alone say nothing of ordinary ham. With fewer labels of it, no change is vouched for.
 FEWEST_PASSING_HAM = 20
-# Ham newly held may pass the budget where twice as much is freed.
-LOOSEST_RATE = 0.003
+# Ham newly held may pass the budget where twice as much is freed, given labels enough to tell.
+LOOSEST_RATE, FEWEST_TO_LOOSEN = 0.003, 100
 # The highest ten scores of ham, or fewer, show how far the highest of all will reach.
 TAIL_COUNT, TAIL_SHARE = 10, 0.15
-ERRORS = 1.3  # standard errors, or the best of many changes would be one that its labels flatter
+ERRORS = 1.6  # standard errors, or the best of many changes would be one that its labels flatter
 WRITTEN_HELD, WRITTEN_MISSED = 0.002, 0.015  # shares of the written ham and spam
 # The root may have trained on that ham. Others like it score higher, and about so many are held.
 UNSEEN_HELD = 0.02
@@ -47,26 +47,30 @@ class Limits:
     def have_enough_ham(self) -> bool:
         return bool(self._passing_weights.sum() >= FEWEST_PASSING_HAM)
 
-    def allow(self, leads: Values) -> bool:
+    def allow(self, leads: Values, commonness: Values) -> bool:
+        ham, weights = self._passing_ham, self._passing_weights
         freed = self._weights[self._held_ham & (leads < 0)].sum()
-        rate = max(self._max_fpr, min(LOOSEST_RATE, freed / 2 / self._passing_weights.sum()))
+        loose = min(LOOSEST_RATE, freed / 2 / weights.sum()) * (weights.sum() >= FEWEST_TO_LOOSEN)
         return bool(
             self._written_ham.spared(leads)
             and np.sum(leads[self._written_spam] < 0) <= WRITTEN_MISSED * self._written_spam.sum()
-            and reach(leads[self._passing_ham], self._passing_weights, rate) < 0
+            and reach(leads[ham], weights, commonness[ham], max(self._max_fpr, loose)) < 0
         )
 
 
-def reach(leads: Values, weights: Values, rate: float) -> float:
+def reach(leads: Values, weights: Values, commonness: Values, rate: float) -> float:
     """Estimate the lead that only `rate` of such ham exceeds, erring on the high side.
 
     A few dozen labels cannot show so small a rate, but their near misses can: past the last
     share that they do show, the tail is taken to fall off exponentially.
     """
-    shown = max(rate, min(TAIL_SHARE, TAIL_COUNT / weights.sum()))
-    edge = float(np.quantile(leads, 1 - shown, weights=weights, method="inverted_cdf"))
-    tail = leads >= edge
-    spread = np.average(leads[tail] - edge, weights=weights[tail])
-    spreads = np.log(shown / rate)
-    error = np.sqrt((1 + spreads**2) / (shown * weights.sum()))
+    order = np.argsort(-leads)
+    counts, shares = np.cumsum(weights[order]), np.cumsum((weights * commonness)[order])
+    shares /= shares[-1]
+    enough = (counts >= min(TAIL_COUNT, TAIL_SHARE * counts[-1])) & (shares >= rate)
+    last = int(enough.argmax())
+    tail, edge = order[: last + 1], leads[order[last]]
+    spread = np.average(leads[tail] - edge, weights=weights[tail] * commonness[tail])
+    spreads = np.log(shares[last] / rate)
+    error = np.sqrt((1 + spreads**2) / counts[last])
     return float(edge + spread * (spreads + ERRORS * error))

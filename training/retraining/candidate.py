@@ -46,6 +46,7 @@ class Materials:
     root: Model
     active: Model
     promoted: tuple[int, ...]  # the active model's
+    learned_until: int  # the end of the feedback that the active model was made from
     base: Corpus
     must_pass: Corpus
     recent: RecentHam
@@ -83,7 +84,8 @@ class Materials:
             gate.candidate = self._fit(~holdout, progress)
         gate.count_unlearned(labels.corpus)
         refusals[:0] = gate.must_pass(self.must_pass)
-        refusals += [*gate.templates(), *gate.recent_ham(self.recent, labels)]
+        refusals += gate.templates()
+        refusals += gate.recent_ham(self.recent, labels, labels.offsets >= self.learned_until)
         promoted = np.unique(labels.keys[eligible & ~holdout])[:MAX_PROMOTED]
         return Candidate(gate, refusals, tuple(promoted.tolist()))
 

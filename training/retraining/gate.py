@@ -115,7 +115,8 @@ class Gate:
                 "like messages of the other class; a policy rule can tell those apart"
             )
 
-    def recent_ham(self, recent: RecentHam, labels: Labels) -> Iterator[Refusal]:
+    def recent_ham(self, recent: RecentHam, labels: Labels, new: Mask) -> Iterator[Refusal]:
+        """The `new` labels are those that the active model was not fitted to."""
         passed = ~held(self.active, recent.texts)
         # What the root already takes for spam, if not surely enough to hold, is no surprise.
         trusted = self.root.scores(recent.texts) < min(DOUBTED, self.root.threshold)
@@ -127,7 +128,7 @@ class Gate:
         spam, ham = (labels.newest(each, COMPARED_LABELS) for each in labels.by_class)
         ham += write_all([each for each in all_templates() if not each.spam], seed=0).texts
         reported, familiar = flips.attribute(texts, spam, ham)
-        missed = self._share_of_missed_spam(labels)
+        missed = max(self._share_of_missed_spam(labels, each) for each in (new, np.ones_like(new)))
         if hinge := flips.find_hinge(self.candidate, list(compress(texts, ~reported))):
             yield Refusal(
                 "one_word",
@@ -148,9 +149,9 @@ class Gate:
                     f"{_some(places[found])}); label a sheet from smsift review, ham too",
                 )
 
-    def _share_of_missed_spam(self, labels: Labels) -> float:
+    def _share_of_missed_spam(self, labels: Labels, among: Mask) -> float:
         """Estimate how much of what passes is spam. Reports of spam alone cannot tell."""
-        corpus = labels.corpus.take(labels.first_of_template(np.ones(len(labels.keys), np.bool_)))
+        corpus = labels.corpus.take(labels.first_of_template(among))
         spam = corpus.spam[~held(self.active, corpus.texts)]
         return float(spam.mean()) if (~spam).sum() >= MIN_REVIEWED_HAM else 0.0
 

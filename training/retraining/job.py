@@ -45,6 +45,7 @@ def retrain(settings: RetrainSettings, progress: Progress | None = None) -> Summ
         root=root,
         active=load_model(settings, catalog, catalog.active),
         promoted=before.promoted if before else (),
+        learned_until=before.feedback_end if before else 0,
         base=base,
         must_pass=must_pass,
         recent=sample_recent_ham(settings),
