@@ -146,6 +146,9 @@ def evasion(folder: Path) -> None:
     }
     for name, filler in fillers.items():
         variants[f"20 {name}"] = [disguises.pad(text, filler, random) for text in texts]
+    for name in ("words of English chat", "random words"):
+        interrupted = [disguises.interrupt(text, fillers[name], random) for text in texts]
+        variants[f"20 {name}, before the link"] = interrupted
     rows = [
         [trick, *(f"{np.mean(each(changed) >= 0):.1%}" for each in filters.values())]
         for trick, changed in variants.items()

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from random import Random
 
+from smsift.kernels.tokenizer import links
+
 WORD = re.compile(r"(?<!\S)[A-Za-z]{4,}(?![^\s.,!?:]|[.:]\S)")
 SHARE_OF_WORDS = 0.7
 
@@ -43,8 +45,21 @@ def noise(kind: str, random: Random) -> list[str]:
 
 def pad(text: str, chat: list[str], random: Random, words: int = 20) -> str:
     """Hide a text among so many words of chat."""
+    filler = _filler(chat, random, words)
+    before = random.choice([0, words // 2, words])
+    return " ".join([*filler[:before], text, *filler[before:]])
+
+
+def interrupt(text: str, chat: list[str], random: Random, words: int = 20) -> str:
+    """Put so many words of chat before a text's first link, or if it has none, anywhere."""
+    pieces = text.split()
+    linked = (place for place, piece in enumerate(pieces) if links(piece))
+    place = next(linked, random.randrange(len(pieces)))
+    return " ".join([*pieces[:place], *_filler(chat, random, words), *pieces[place:]])
+
+
+def _filler(chat: list[str], random: Random, words: int) -> list[str]:
     filler: list[str] = []
     while len(filler) < words:
         filler += random.choice(chat).split()
-    before = random.choice([0, words // 2, words])
-    return " ".join([*filler[:before], text, *filler[before:words]])
+    return filler[:words]

@@ -1,7 +1,7 @@
 """The default scorer: Viterbi finds the body of a message, and the centroids judge that body."""
 
 cimport cython
-from libc.math cimport exp
+from libc.math cimport INFINITY, exp
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
@@ -23,12 +23,13 @@ from smsift.kernels.tokenizer import words
 # row's sum fits each half.
 WEIGHT_LIMIT = 32767 // ROW
 # The kernel's names in a model file. "combined" has no second look, and DETAILED_KERNEL has one.
-# BODY_KERNEL may, and tells a strange language by the body as well as by the whole text.
+# BODY_KERNEL may. It allows gaps in the body, and tells a strange language by the body too.
 DETAILED_KERNEL, BODY_KERNEL = "combined-details", "combined-body"
 KERNELS = "combined", DETAILED_KERNEL, BODY_KERNEL
 
 cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
+    GAP_SWITCHES = 3  # a gap in the body costs so many changes of state, so a few words make none
     BLOCK_ROWS = 128  # described before any is looked up, so that the cache misses overlap
     FAMILIAR_PERCENT = 40
     FLUENT_PERCENT = 60
@@ -61,6 +62,7 @@ cdef inline bint _exceeds(Words count, int percent) noexcept nogil:
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
     cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange, harmless
+    cdef double gap_cost
     cdef const uint8_t[::1] familiar
     cdef bint reads_body
     cdef SecondLook second
@@ -76,6 +78,7 @@ cdef class CombinedScorer:
         self.bias, self.centroid_scale, self.disguise, self.strange, self.harmless = scales[:5]
         self.gain_scale, self.gain_cap, self.switch_cost = scales[5:]
         self.reads_body = header["kernel"] == BODY_KERNEL
+        self.gap_cost = GAP_SWITCHES * self.switch_cost if self.reads_body else INFINITY
         if header["kernel"] == DETAILED_KERNEL or self.reads_body and "details" in arrays:
             self.second = SecondLook(arrays)
 
@@ -112,34 +115,32 @@ cdef class CombinedScorer:
         tokenizer.read(one.spans[0].data, one.spans[0].size)
         cdef hmm.Body body
         cdef double centroid = self._decode(tokens, &body)
-        cdef double scale = self.centroid_scale * f.length_scale(body.end - body.start)
+        cdef double scale = self.centroid_scale * f.length_scale(body.rows)
         cdef double odds = self._first_odds(scale * centroid, body)
-        # The body's words share its gain, and with it the cost of entering and leaving.
-        cdef int switches = (body.start > 0) + (body.end < f.row_count(tokens))
-        cdef double emitted = body.gain + switches * self.switch_cost
-        cdef double share = self._gain_odds(body.gain) / emitted if body.gain else 0
         cdef f.Walk walk = f.begin_walk(tokens)
         cdef uint32_t[LINK_ROWS * ROW] rows
-        cdef int row, start, end = 0
+        cdef int index, row, start, end = 0
         cdef Sums sums
-        explained = []
-        for index, word in enumerate(words(text)):
-            start, weight, state = end, 0.0, "filler"
-            end += f.describe(&walk, tokens, tokens.items + <int>index, rows)
-            for row in range(max(start, body.start), min(end, body.end)):
-                sums = _sums(&self.table[0], rows + ROW * (row - start))
-                weight += scale * sums.centroid + share * sums.emission
-                state = "body"
-            explained.append((word, state, weight))
-        if not tokens.count or not self._in_doubt(odds):
-            return explained
-        details = [0.0] * tokens.count
-        if not self._is_strange(tokens, body):
-            details = self.second.by_token(tokens, one.spans[0].data, body)
-        return [
-            (word, state, self.second.share * weight + detail)
-            for (word, state, weight), detail in zip(explained, details)
-        ]
+        states = ["filler"] * tokens.count
+        centroids, emissions = np.zeros((2, tokens.count))
+        for index in range(tokens.count):
+            start = end
+            end += f.describe(&walk, tokens, tokens.items + index, rows)
+            for row in range(start, end):
+                if hmm.covers(body, row):
+                    sums = _sums(&self.table[0], rows + ROW * (row - start))
+                    centroids[index] += sums.centroid
+                    emissions[index] += sums.emission
+                    states[index] = "body"
+        weights = scale * centroids
+        if body.gain and emissions.sum():
+            # The body's words share its gain, and with it the cost of entering and leaving.
+            weights += self._gain_odds(body.gain) / emissions.sum() * emissions
+        if tokens.count and self._in_doubt(odds):
+            weights *= self.second.share
+            if not self._is_strange(tokens, body):
+                weights += self.second.by_token(tokens, one.spans[0].data, body)
+        return list(zip(words(text), states, weights.tolist()))
 
     cdef Tokenizer _borrow(self):
         cdef Tokenizer tokenizer = self.spare
@@ -174,7 +175,8 @@ cdef class CombinedScorer:
         # The tokenizer is done with its scratch space, which has room for two numbers a row.
         cdef int64_t* totals = <int64_t*>tokens.scratch
         totals[0] = 0
-        hmm.begin(&trellis, self.switch_cost, <double*>(totals + f.row_count(tokens) + 1))
+        cdef double* gains = <double*>(totals + f.row_count(tokens) + 1)
+        hmm.begin(&trellis, self.switch_cost, self.gap_cost, gains)
         while token < stop:
             count = 0
             while (token < stop) & (count < BLOCK_ROWS):
@@ -187,7 +189,12 @@ cdef class CombinedScorer:
                 hmm.extend(&trellis, row, sums.emission)
                 row += 1
         body[0] = hmm.trace_back(&trellis, row)
-        return totals[body.end] - totals[body.start]
+        total, row = 0, body.start
+        while row < body.end:
+            count = hmm.next_edge(body[0], row)
+            total += totals[count] - totals[row]
+            row = hmm.next_edge(body[0], count)
+        return total
 
     cdef inline double _assess(
         self, Tokenizer tokenizer, Texts batch, Py_ssize_t index, uint32_t* findings
@@ -201,10 +208,9 @@ cdef class CombinedScorer:
         cdef hmm.Body body
         # The squared distances to two centroids differ by a linear function of the features.
         cdef double nearer_spam = self.centroid_scale * self._decode(tokens, &body)
-        cdef int rows = body.end - body.start
-        nearer_spam *= f.length_scale(rows)
+        nearer_spam *= f.length_scale(body.rows)
         findings[0] |= (nearer_spam > 0) * (
-            t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - rows >= PADDING_ROWS)
+            t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - body.rows >= PADDING_ROWS)
         )
         cdef double odds = self._first_odds(nearer_spam, body)
         cdef bint doubted = self._in_doubt(odds)
@@ -225,11 +231,10 @@ cdef class CombinedScorer:
 
     cdef bint _is_strange(self, const Tokens* tokens, hmm.Body body) noexcept nogil:
         """Tell whether the model can read too little of a text to blame its link or its looks."""
-        cdef int rows = f.row_count(tokens)
-        cdef Words whole = self._count_words(tokens, 0, rows)
-        if not self.reads_body or body.end - body.start == rows:
+        cdef Words whole = Words(0, 0), inner = Words(0, 0)
+        self._count_words(tokens, body, &whole, &inner)
+        if not self.reads_body or body.rows == f.row_count(tokens):
             return not _exceeds(whole, FAMILIAR_PERCENT)
-        cdef Words inner = self._count_words(tokens, body.start, body.end)
         if inner.total < FEW_WORDS:
             # Little more than a link is left, to be blamed only if the rest is surely chat.
             return whole.familiar < FEW_WORDS or not _exceeds(whole, FLUENT_PERCENT)
@@ -238,19 +243,20 @@ cdef class CombinedScorer:
             return False
         return not _exceeds(whole, FAMILIAR_PERCENT)
 
-    cdef Words _count_words(self, const Tokens* tokens, int start, int end) noexcept nogil:
-        """Count the words in the rows from `start` up to `end`."""
+    cdef inline void _count_words(
+        self, const Tokens* tokens, hmm.Body body, Words* whole, Words* inner
+    ) noexcept nogil:
         cdef f.Walk walk = f.begin_walk(tokens)
         cdef uint32_t[LINK_ROWS * ROW] row
-        cdef Words count = Words(0, 0)
-        cdef int index, rows = 0
+        cdef int index, known, rows = 0
         for index in range(tokens.count):
             rows += f.describe(&walk, tokens, tokens.items + index, row)
-            if tokens.items[index].kind <= t.GLYPH and start < rows <= end:
-                count.total += 1
+            if tokens.items[index].kind <= t.GLYPH:
                 # The word and its first letters both, because one alone collides too often.
-                count.familiar += self._knows(row[0]) & self._knows(row[2])
-        return count
+                known = self._knows(row[0]) & self._knows(row[2])
+                whole[0] = Words(whole.total + 1, whole.familiar + known)
+                if hmm.covers(body, rows - 1):
+                    inner[0] = Words(inner.total + 1, inner.familiar + known)
 
     cdef inline int _knows(self, uint32_t slot) noexcept nogil:
         return self.familiar[slot >> 3] >> (slot & 7) & 1

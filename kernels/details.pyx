@@ -9,6 +9,7 @@ from libc.math cimport log2, sqrt
 from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memset
 
+from smsift.kernels.body cimport next_edge, unbroken
 from smsift.kernels.characters cimport decode, plain_character
 from smsift.kernels.features cimport ROW, TABLE_BITS, row_count, salted, token_at
 from smsift.kernels.texts cimport Texts, fetch_early
@@ -116,8 +117,7 @@ cdef void _gather(
 
     If there are `places`, note each character's offset at the index of its first detail.
     """
-    cdef int32_t first = token_at(tokens, body.start), last = token_at(tokens, body.end - 1)
-    cdef int32_t at = _start(tokens, first) if first else 0, stop = _start(tokens, last + 1)
+    cdef int32_t at = 0, stop = 0, row = body.start, first
     cdef uint32_t point, look
     cdef bint letter, capital
     cdef Runs spelling, layout, casing
@@ -125,7 +125,14 @@ cdef void _gather(
     layout = casing = spelling
     memset(details.seen, 0, MOST_DETAILS)
     cdef Cursor cursor = Cursor(&details.slots[0], &details.seen[0], <uintptr_t>table)
-    while at < stop and spelling.count < MOST_CHARACTERS:
+    while (at < stop or row < body.end) and spelling.count < MOST_CHARACTERS:
+        if at >= stop:
+            first = token_at(tokens, row)
+            at = max(at, _start(tokens, first)) if first else at
+            row = next_edge(body, row)
+            stop = _start(tokens, token_at(tokens, row - 1) + 1)
+            row = next_edge(body, row)
+            continue
         if places != NULL:
             places[cursor.slot - details.slots] = at
         capital = c"A" <= text[at] <= c"Z"
@@ -212,7 +219,7 @@ def detail_rows(texts, const int64_t[::1] starts, const int64_t[::1] ends):
         tokenizer.read(batch.spans[index].data, batch.spans[index].size)
         if not 0 <= starts[index] < ends[index] <= row_count(tokens):
             raise ValueError("a body must lie within its text")
-        body = Body(0, starts[index], ends[index])
+        body = unbroken(0, starts[index], ends[index])
         _gather(&details, tokens, batch.spans[index].data, body, NULL, NULL)
         slots += (<char*>details.slots)[:sizeof(uint32_t) * details.count]
         slots += bytes(sizeof(uint32_t) * (ROW - 1 - (details.count - 1) % ROW))

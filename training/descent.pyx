@@ -1,6 +1,6 @@
 """The inner loops of training: passes over feature rows that move or read the weights."""
 
-from libc.math cimport expf, sqrt
+from libc.math cimport INFINITY, expf, sqrt
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
@@ -43,7 +43,10 @@ cdef class Rows:
         return scaled
 
     def bodies(self, const float[::1] emissions, double switch_cost, const uint8_t[::1] whole=None):
-        """Give each message's body and its gain. Those marked in `whole` keep all their rows."""
+        """Give each message's body and its gain. Those marked in `whole` keep all their rows.
+
+        No body has a gap here: one takes deliberate padding, which a corpus seldom has.
+        """
         starts, ends = np.array(self.starts), np.array(self.starts)
         gains = np.zeros(len(starts))
         cdef int64_t[::1] start_view = starts, end_view = ends
@@ -59,7 +62,7 @@ cdef class Rows:
                 if whole is not None and whole[message]:
                     end_view[message] = self.ends[message]
                     continue
-                hmm.begin(&trellis, switch_cost, &path_gains[0])
+                hmm.begin(&trellis, switch_cost, INFINITY, &path_gains[0])
                 for row in range(self.ends[message] - first):
                     hmm.extend(&trellis, row, self._row_sum(first + row, &emissions[0]))
                 body = hmm.trace_back(&trellis, self.ends[message] - first)

@@ -10,6 +10,7 @@ from smsift.training.recipe import train
 from smsift.training.starter.templates import written_messages
 
 DICTIONARY = "pieces.dict"
+CHAT = "lol yeah i think she was gonna sleep haha ok dear"
 LINKS = "http:// https:// www. .com .co.uk .ck .Click .github.io bit.ly/ wa.me/ xn-- paypal :80 ?a="
 NUMBERS = "+44 (020) 1.250.000 10.0.0.1 2026-03-14 09:30 **1234 $9 €5 ٣ ４"
 DISGUISES = "m0ney mo.ney m-o-n-e-y fr@ud ca$h pаypal пpивет 𝐟𝐫𝐞𝐞 ﬃ ℀ ⒜ … ß"
@@ -33,7 +34,8 @@ domains = ["paypal.com"]
 
 def write(folder: Path) -> None:
     corpus = written_messages(400, seed=0)
-    _write_inputs(folder / "texts", [text.encode() for text in corpus.texts])
+    gapped = [text.replace(" ", f" {CHAT} ", 4) for text in corpus.texts[:50]]
+    _write_inputs(folder / "texts", [text.encode() for text in corpus.texts + gapped])
 
     (folder / "policy.toml").write_text(POLICY, encoding="utf-8")
     Model.starter().save(folder / "starter.smsift")

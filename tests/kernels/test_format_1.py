@@ -54,3 +54,11 @@ def test_stored_details_give_the_scores_they_always_gave():
 
 def test_stored_weights_that_judge_the_body_apart_give_the_scores_they_always_gave():
     assert stored("combined-body").scores(SCORES) == pytest.approx(BODY_SCORES, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "score"),
+    [("combined", 0.888869), ("combined-details", 0.949555), ("combined-body", 0.980895)],
+)
+def test_stored_weights_score_a_text_of_several_parts_as_they_always_did(kernel, score):
+    assert stored(kernel).classify(" ".join(SCORES)).score == pytest.approx(score, abs=1e-6)

@@ -19,13 +19,16 @@ CHAT = "yeah i think we should leave early because my sister said she was tired 
 @pytest.fixture(scope="module")
 def texts():
     written = written_messages(150, seed=5).texts
-    return [*written, *(f"{CHAT} {text} {CHAT}" for text in written), CHAT, "fr33 m0ney"]
+    padded = [f"{CHAT} {text} {CHAT}" for text in written]
+    broken = [f" {CHAT} ".join(text.split(" ", count % 9)) for count, text in enumerate(written)]
+    joined = [f" {CHAT} ".join(written[start : start + 4]) for start in range(50)]
+    return [*written, *padded, *broken, *joined, CHAT, "fr33 m0ney"]
 
 
-def hmmlearn_body(emissions, switch_cost):
+def hmmlearn_body(emissions, switch_cost, switches_to_return):
     """Decode filler, body, filler. Give the body's rows and its gain over filler throughout."""
     never = np.inf
-    costs = np.array([[0, switch_cost, never], [never, 0, switch_cost], [never, never, 0]])
+    costs = switch_cost * np.array([[0, 1, never], [never, 0, 1], [never, switches_to_return, 0]])
     frames = np.zeros((len(emissions), 3))
     frames[:, 1] = emissions
     gain, states = _hmmc.viterbi(np.array([1.0, 1.0, 0.0]), np.exp(-costs), frames)
@@ -33,22 +36,24 @@ def hmmlearn_body(emissions, switch_cost):
     return (body, gain) if gain > 0 else (np.arange(len(emissions)), 0)
 
 
-def test_score_is_viterbi_then_the_distance_to_two_centroids(texts):
-    weights = replace(Weights.of(Model.starter()), strange=0, harmless=0)
-    model = Model.build(Model.starter().header, weights.to_arrays())
+@pytest.mark.parametrize(("kernel", "to_return"), [("combined-body", 2), ("combined", np.inf)])
+def test_score_is_viterbi_then_the_distance_to_two_centroids(texts, kernel, to_return):
+    weights = replace(Weights.of(Model.starter()), kernel=kernel, strange=0, harmless=0)
+    model = weights.to_model({"threshold": 0.5})
     spam_centroid = weights.centroid.astype(float) / 4
     rows, starts, findings = feature_rows(texts)
-    expected, trimmed = [], 0
+    expected, trimmed, gapped = [], 0, 0
     for start, end, found in zip(starts, starts[1:], findings, strict=False):
         own = rows[start:end]
-        body, gain = hmmlearn_body(weights.emissions[own].sum(1), weights.switch_cost)
+        body, gain = hmmlearn_body(weights.emissions[own].sum(1), weights.switch_cost, to_return)
         trimmed += len(body) < len(own)
+        gapped += np.any(np.diff(body) > 1)
         slots, counts = np.unique(own[body], return_counts=True)
         point, centroid = counts / np.sqrt(len(body) + 4), spam_centroid[slots]
         nearer_spam = np.sum((point + centroid) ** 2) - np.sum((point - centroid) ** 2)
         odds = weights.bias + nearer_spam + weights.gain_scale * min(gain, weights.gain_cap)
         expected.append(1 / (1 + np.exp(-odds - weights.disguise * (found & DISGUISED))))
-    assert trimmed > 100
+    assert trimmed > 100 and (gapped > 50) == (kernel == "combined-body")
     # Two paths may tie, and either is right.
     assert np.isclose(model.scores(texts), expected, atol=1e-4).mean() > 0.99
 

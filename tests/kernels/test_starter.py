@@ -56,6 +56,19 @@ def test_lure_inside_chat_is_found_and_the_chat_set_aside():
     assert "padded_lure" in explanation.reasons
 
 
+@pytest.mark.parametrize("cuts", [["usps-"], ["confirm"], ["confirm", "usps-"]])
+def test_chat_in_the_middle_of_a_lure_is_set_aside(cuts):
+    text = LURE
+    for cut in cuts:
+        text = text.replace(cut, f"{CHAT} {CHAT} {cut}")
+
+    explanation = Model.starter().explain(text)
+
+    assert {word.state for word in explanation.words if word.text == "sister"} == {"filler"}
+    assert explanation.words[2].state == explanation.words[-1].state == "body"
+    assert explanation.verdict == "spam" and "padded_lure" in explanation.reasons
+
+
 @pytest.mark.parametrize("alphabet", [ascii_lowercase, digits, ascii_lowercase + digits, "😀👍"])
 def test_lure_among_random_strings_is_found(alphabet):
     random = Random(0)

@@ -16,7 +16,8 @@ LINK_LIKE = ["a.", "a-", "a@", "a@a.", "http://", "http://a@", "a.com/", "x.Clic
 NUMBER_LIKE = ["1.", "1 ", "(1)", "a0", "$"]
 WORD_LIKE = ["a", "y", "a b", "aя", "a中", "я中ก", "℀я", "\u200b", "a\u200b", "a\u0301"]
 BROKEN = [b"\xff", b"\xe4\xb8", b"\x02\xe4", b"\x03", b"\xe0\x81\xa1", b"\xf4\x90\x80\x80"]
-PATTERNS = [text.encode() for text in LINK_LIKE + NUMBER_LIKE + WORD_LIKE] + BROKEN
+GAPPED = ["lol yeah ok haha u gonna sleep dear lor yeah lol i think verify your account at a.co/b "]
+PATTERNS = [text.encode() for text in LINK_LIKE + NUMBER_LIKE + WORD_LIKE + GAPPED] + BROKEN
 CODE = "Acme: 482913 is your login code. 验证码 acme.example/a"
 
 

@@ -91,6 +91,19 @@ def test_details_are_those_of_the_body_alone():
     assert set(rows.ravel()) - {0} == details_of("Claim your prize, today ")
 
 
+def test_details_skip_a_gap_in_the_body_and_read_on_after_it(model):
+    emissions = np.ones_like(Weights.of(model).emissions)
+    emissions[feature_rows(["well hmm"])[0][:, 0]] = -50
+    weights = replace(Weights.of(model), emissions=emissions, gain_scale=0, strange=0)
+    weights = replace(weights, centroid=0 * emissions, second=replace(weights.second, floor=-1e9))
+    start, end = "Claim your prize, ", "call us TODAY!"
+    texts = [start + end, f"{start}well, HMM... {end}", f"{start}well hmm {end.lower()}"]
+
+    plain, broken, changed = weights.to_model(model.header).scores(texts)
+
+    assert plain == broken != changed
+
+
 def test_explained_weights_add_up_to_the_score_but_for_a_bias(model, english):
     weights = replace(Weights.of(model), strange=0, disguise=0)
     plain, second = weights.to_model(model.header), weights.second
