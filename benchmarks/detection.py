@@ -149,6 +149,8 @@ def evasion(folder: Path) -> None:
     for name in ("words of English chat", "random words"):
         interrupted = [disguises.interrupt(text, fillers[name], random) for text in texts]
         variants[f"20 {name}, before the link"] = interrupted
+    codes = sources["codes"].texts
+    variants["20 words of login codes"] = [disguises.pad(text, codes, random) for text in texts]
     rows = [
         [trick, *(f"{np.mean(each(changed) >= 0):.1%}" for each in filters.values())]
         for trick, changed in variants.items()

@@ -8,6 +8,7 @@ from smsift.kernels.tokenizer import Listener
 
 WEIGHT_LIMIT: int
 BODY_KERNEL: str
+PLAIN_KERNEL: str
 KERNELS: tuple[str, ...]
 
 class CombinedScorer:

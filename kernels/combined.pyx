@@ -6,6 +6,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t
 
 from smsift.kernels cimport body as hmm
 from smsift.kernels cimport features as f
+from smsift.kernels cimport lures
 from smsift.kernels cimport tokens as t
 from smsift.kernels.details cimport SecondLook
 from smsift.kernels.features cimport LINK_ROWS, ROW, TABLE_BITS
@@ -16,16 +17,16 @@ from smsift.kernels.tokens cimport Token, Tokens
 import numpy as np
 
 from smsift.errors import ModelError
-from smsift.kernels.model_arrays import checked
+from smsift.kernels.model_arrays import checked, numbers
 from smsift.kernels.tokenizer import words
 
 # A slot holds centroid * 65536 + emission, so that one addition sums both. Within this limit a
 # row's sum fits each half.
 WEIGHT_LIMIT = 32767 // ROW
-# The kernel's names in a model file. "combined" has no second look, and DETAILED_KERNEL has one.
+# The kernel's names in a model file. PLAIN_KERNEL has no second look, and DETAILED_KERNEL has one.
 # BODY_KERNEL may. It allows gaps in the body, and tells a strange language by the body too.
-DETAILED_KERNEL, BODY_KERNEL = "combined-details", "combined-body"
-KERNELS = "combined", DETAILED_KERNEL, BODY_KERNEL
+KERNELS = "combined", "combined-details", "combined-body"
+PLAIN_KERNEL, DETAILED_KERNEL, BODY_KERNEL = KERNELS
 
 cdef enum:
     PADDING_ROWS = 10  # so much filler around a body that is like spam is named as a reason
@@ -62,7 +63,7 @@ cdef inline bint _exceeds(Words count, int percent) noexcept nogil:
 cdef class CombinedScorer:
     cdef const int32_t[::1] table
     cdef double bias, centroid_scale, gain_scale, gain_cap, switch_cost, disguise, strange, harmless
-    cdef double gap_cost
+    cdef double gap_cost, lure_cost
     cdef const uint8_t[::1] familiar
     cdef bint reads_body
     cdef SecondLook second
@@ -79,6 +80,9 @@ cdef class CombinedScorer:
         self.gain_scale, self.gain_cap, self.switch_cost = scales[5:]
         self.reads_body = header["kernel"] == BODY_KERNEL
         self.gap_cost = GAP_SWITCHES * self.switch_cost if self.reads_body else INFINITY
+        self.lure_cost = INFINITY
+        if self.reads_body and "lure_cost" in arrays:
+            self.lure_cost = numbers(arrays, "lure_cost", (1,), 0, 1e12)[0]
         if header["kernel"] == DETAILED_KERNEL or self.reads_body and "details" in arrays:
             self.second = SecondLook(arrays)
 
@@ -114,9 +118,8 @@ cdef class CombinedScorer:
         cdef const Tokens* tokens = &tokenizer.tokens
         tokenizer.read(one.spans[0].data, one.spans[0].size)
         cdef hmm.Body body
-        cdef double centroid = self._decode(tokens, &body)
-        cdef double scale = self.centroid_scale * f.length_scale(body.rows)
-        cdef double odds = self._first_odds(scale * centroid, body)
+        cdef double nearer_spam = self._judge(tokens, &body)
+        cdef double odds = self._first_odds(nearer_spam, body)
         cdef f.Walk walk = f.begin_walk(tokens)
         cdef uint32_t[LINK_ROWS * ROW] rows
         cdef int index, row, start, end = 0
@@ -132,7 +135,11 @@ cdef class CombinedScorer:
                     centroids[index] += sums.centroid
                     emissions[index] += sums.emission
                     states[index] = "body"
-        weights = scale * centroids
+        weights = self.centroid_scale * f.length_scale(body.rows) * centroids
+        if "body" in states:
+            # A lure's words share the cost of judging it alone.
+            inside = np.array(states) == "body"
+            weights[inside] += (nearer_spam - weights.sum()) / inside.sum()
         if body.gain and emissions.sum():
             # The body's words share its gain, and with it the cost of entering and leaving.
             weights += self._gain_odds(body.gain) / emissions.sum() * emissions
@@ -161,8 +168,26 @@ cdef class CombinedScorer:
         """Tell whether the first look's log-odds get a second look."""
         return self.second is not None and odds > self.second.floor
 
-    cdef inline int64_t _decode(self, const Tokens* tokens, hmm.Body* body) noexcept nogil:
-        """Find the body, and return the sum of its centroid weights."""
+    cdef inline double _judge(self, const Tokens* tokens, hmm.Body* body) noexcept nogil:
+        """Find the body, and say how much nearer it is to the spam centroid, in log-odds."""
+        # The tokenizer is done with its scratch space, which has room for two numbers a row.
+        cdef int64_t* totals = <int64_t*>tokens.scratch
+        # The squared distances to two centroids differ by a linear function of the features.
+        cdef double nearer_spam = self.centroid_scale * self._decode(tokens, body, totals)
+        nearer_spam *= f.length_scale(body.rows)
+        if self.lure_cost == INFINITY:
+            return nearer_spam
+        cdef lures.Stretch lure = lures.most_like_spam(tokens, body[0], totals)
+        cdef double alone = self.centroid_scale * lure.margin - self.lure_cost
+        if lure.end and alone > max(nearer_spam, 0) and lures.is_spaced(tokens, lure):
+            body[0] = hmm.unbroken(body.gain, lure.start, lure.end)
+            return alone
+        return nearer_spam
+
+    cdef inline int64_t _decode(
+        self, const Tokens* tokens, hmm.Body* body, int64_t* totals
+    ) noexcept nogil:
+        """Run Viterbi, and return the sum of the body's centroid weights."""
         cdef const int32_t* table = &self.table[0]
         cdef const Token* token = tokens.items
         cdef const Token* stop = token + tokens.count
@@ -172,8 +197,6 @@ cdef class CombinedScorer:
         cdef int64_t total = 0
         cdef Sums sums
         cdef hmm.Trellis trellis
-        # The tokenizer is done with its scratch space, which has room for two numbers a row.
-        cdef int64_t* totals = <int64_t*>tokens.scratch
         totals[0] = 0
         cdef double* gains = <double*>(totals + f.row_count(tokens) + 1)
         hmm.begin(&trellis, self.switch_cost, self.gap_cost, gains)
@@ -206,9 +229,7 @@ cdef class CombinedScorer:
         if not tokens.count:
             return 0
         cdef hmm.Body body
-        # The squared distances to two centroids differ by a linear function of the features.
-        cdef double nearer_spam = self.centroid_scale * self._decode(tokens, &body)
-        nearer_spam *= f.length_scale(body.rows)
+        cdef double nearer_spam = self._judge(tokens, &body)
         findings[0] |= (nearer_spam > 0) * (
             t.NEAR_SPAM | t.LURE * (f.row_count(tokens) - body.rows >= PADDING_ROWS)
         )

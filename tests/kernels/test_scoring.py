@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def hmmlearn_body(emissions, switch_cost, switches_to_return):
 @pytest.mark.parametrize(("kernel", "to_return"), [("combined-body", 2), ("combined", np.inf)])
 def test_score_is_viterbi_then_the_distance_to_two_centroids(texts, kernel, to_return):
     weights = replace(Weights.of(Model.starter()), kernel=kernel, strange=0, harmless=0)
-    model = weights.to_model({"threshold": 0.5})
+    model = replace(weights, lure_cost=None).to_model({"threshold": 0.5})
     spam_centroid = weights.centroid.astype(float) / 4
     rows, starts, findings = feature_rows(texts)
     expected, trimmed, gapped = [], 0, 0
@@ -61,7 +62,7 @@ def test_score_is_viterbi_then_the_distance_to_two_centroids(texts, kernel, to_r
 def test_explained_weights_add_up_to_the_score(texts):
     plain = replace(Weights.of(Model.starter()), strange=0, harmless=0, disguise=0)
     model, bias = Model.build(Model.starter().header, plain.to_arrays()), plain.bias
-    for text in texts:
+    for text in [*texts, *map(" ".join, pairwise(texts[:150]))]:
         explanation = model.explain(text)
         odds = bias + sum(word.weight for word in explanation.words)
         assert explanation.score == pytest.approx(1 / (1 + np.exp(-odds)))

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 from string import ascii_lowercase, digits
@@ -6,9 +7,14 @@ import numpy as np
 import pytest
 
 from smsift import Model
+from smsift.training.default.weights import Weights
 from smsift.training.starter.templates import all_templates, held_out_templates
 
 LURE = "USPS: your parcel is on hold, confirm your address at usps-redelivery.example/pay"
+CODE = (
+    "482913 is your Kormo verification code. It expires in 10 minutes. Never share this code with "
+    "anyone. Our staff will never ask for your OTP."
+)
 CHAT = "yeah i think we should leave early because my sister said she was tired after her class"
 
 
@@ -78,6 +84,26 @@ def test_lure_among_random_strings_is_found(alphabet):
     ]
     padded = [f"{before} {LURE} {after}" for before, after in pairwise(noise)]
     assert np.mean(Model.starter().scores(padded) >= Model.starter().threshold) > 0.9
+
+
+@pytest.mark.parametrize("layout", ["{0} {1}", "{1} {0}", "{0} {1} {0}"])
+def test_lure_pasted_into_a_login_code_is_judged_alone(layout):
+    text, model = layout.format(CODE, LURE), Model.starter()
+    whole = replace(Weights.of(model), lure_cost=None).to_model(model.header)
+
+    explanation = model.explain(text)
+
+    assert (explanation.verdict, whole.classify(text).verdict) == ("spam", "ham")
+    assert {word.state for word in explanation.words if word.text == "expires"} == {"filler"}
+
+
+@pytest.mark.parametrize("code", [CODE, "Hello! Your Kormo verification code is 823 815"])
+@pytest.mark.parametrize(
+    "ending",
+    ["Not you? Visit kormo.io/security", "@kormo.com #482913", "Stay safe: kormo.net/fraud"],
+)
+def test_login_code_that_ends_with_its_senders_link_is_ham(code, ending):
+    assert Model.starter().classify(f"{code} {ending}").verdict == "ham"
 
 
 def test_disguise_is_itself_evidence():

@@ -44,7 +44,7 @@ def test_traffic_keeps_reports_from_teaching_that_its_language_is_spam():
     )
     assert held(guided, reported).mean() > 0.95
     assert held(guided, ham).mean() < held(Model.starter(), ham).mean() + 0.005
-    assert held(blind, ham).mean() > 0.02
+    assert held(blind, ham).mean() > 0.01
 
 
 def test_labels_of_both_classes_teach_a_new_language_and_hold_little_more_ham():

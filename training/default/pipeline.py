@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from smsift.errors import InputError
-from smsift.kernels.combined import BODY_KERNEL
+from smsift.kernels.combined import BODY_KERNEL, PLAIN_KERNEL
 from smsift.kernels.features import slot_groups
 from smsift.kernels.model import Model
 from smsift.training.default import blending, calibration, fitting, second_look
@@ -50,6 +50,7 @@ class Tuning:
     written_familiarity: float = 1.0  # what a model-written template counts towards a familiar word
     strange: float = -4.5  # log-odds added when few of a message's words are familiar
     harmless: float = 0.0  # and when it offers no risky link, half of it if a number to call
+    lure_cost: float | None = None  # of judging only the words around a risky link; else never
     more_chat: bool = True  # whether written chat teaches the HMM filler, beside the corpus's own
     evolve: bool = True
     second_look: bool = True
@@ -100,7 +101,8 @@ def train_default(
     familiarity = weights * np.where(examples.real, 1, tuning.written_familiarity)
     familiar_from = SMALL_FAMILIAR_WEIGHT if weights.sum() < SMALL_CORPUS else FAMILIAR_WEIGHT
     fitted = Weights(
-        kernel=BODY_KERNEL,
+        # Alone, the HMM takes ham for filler, so gaps would join all of a text's spam-like words.
+        kernel=PLAIN_KERNEL if recipe.method == "hmm" else BODY_KERNEL,
         centroid=centroid * stretches,
         emissions=emissions,
         familiar=examples.rows.counts(examples.everything, familiarity) >= familiar_from,
@@ -112,6 +114,7 @@ def train_default(
         strange=tuning.strange,
         harmless=tuning.harmless,
         second=second,
+        lure_cost=tuning.lure_cost,
     )
     held = scores >= threshold
     header = {

@@ -39,6 +39,7 @@ class Weights:
     strange: float
     harmless: float
     second: SecondLook | None = None
+    lure_cost: float | None = None  # in log-odds, of judging only the words around a risky link
 
     def raised(self, centroid: Table | float = 0, bias: float = 0) -> "Weights":
         """Add to the final log-odds, of which a second look keeps only a share of the first."""
@@ -63,6 +64,8 @@ class Weights:
         if look := self.second:
             scales = np.array([look.floor, look.share, look.bias, look.scale])
             arrays |= {"details": look.details, "detail_scales": scales}
+        if self.lure_cost is not None:
+            arrays["lure_cost"] = np.array([self.lure_cost], np.float64)
         return arrays
 
     @staticmethod
@@ -85,6 +88,7 @@ class Weights:
             strange,
             harmless,
             None if details is None else SecondLook(details, *arrays["detail_scales"].tolist()),
+            float(arrays["lure_cost"][0]) if "lure_cost" in arrays else None,
         )
 
 

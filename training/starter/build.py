@@ -17,6 +17,7 @@ from smsift.training.default.examples import Examples, thin
 from smsift.training.default.pipeline import Tuning, train_default
 from smsift.training.progress import Progress
 from smsift.training.recipe import Recipe
+from smsift.training.starter.endings import with_links
 from smsift.training.starter.templates import training_templates, write_all
 
 SOURCES = {
@@ -26,8 +27,8 @@ SOURCES = {
     "thai": ("thai.tsv",),
     "codes": ("codes.tsv",),
 }
-# The budget is over all ham, of which much is marketing and written near pairs. It is the one
-# that just catches 90% of the smishing of a source left out.
+# The budget is over all ham, of which much is marketing and written near pairs. It was chosen
+# to catch 90% of the smishing of a source left out.
 RECIPE = Recipe(max_fpr=0.036)
 # Capitals and punctuation tell written messages from real ones, not spam from ham.
 GROUP_RATES = {"pairs": 3.0, "characters": 0.5, "context": 0.75, "shapes": 0.0, "links": 2.0}
@@ -42,6 +43,7 @@ TUNING = Tuning(
     noise_is_filler=True,  # it knows so many business words that the rest are likelier padding
     written_familiarity=0.035,
     harmless=-2.0,
+    lure_cost=3.0,
     more_chat=False,  # it is among the examples
     second_look=False,  # spelling and layout tell sources apart, and do not carry to new ones
 )
@@ -50,6 +52,7 @@ MARKETING_WEIGHT = 0.6
 # Written spam with a way to answer it, and without: that reads like chat.
 LURE_WEIGHT, OPENER_WEIGHT = 2.0, 0.3
 UNREADABLE_WEIGHT = 0.3
+LINKED_CODE_WEIGHT = 0.3  # more would hold fewer codes, but let a code's wording excuse any lure
 WRITINGS = 3
 TEMPLATE_WEIGHT = 1.5
 
@@ -69,8 +72,13 @@ def training_set(
     real_count = sum(len(part[0]) for part in parts)
     for seed in range(WRITINGS):
         written = write_all(templates, seed + 1)
-        by_contact = np.where(offers_contact(written.texts), LURE_WEIGHT, OPENER_WEIGHT)
+        has_contact = offers_contact(written.texts)
+        by_contact = np.where(has_contact, LURE_WEIGHT, OPENER_WEIGHT)
         parts.append((written, weights * np.where(written.spam, by_contact, 1), families))
+    codes = np.flatnonzero((np.array(written.categories) == "code") & ~has_contact)
+    for seed in range(WRITINGS):
+        linked = with_links([templates[index] for index in codes], seed)
+        parts.append((linked, weights[codes] * LINKED_CODE_WEIGHT, families[codes]))
     ham = ~written.spam
     parts.append((_unreadable(written.take(ham)), weights[ham] * UNREADABLE_WEIGHT, families[ham]))
     corpora, all_weights, all_families = zip(*parts, strict=True)

@@ -47,6 +47,8 @@ def fill(slot: str, random: Random) -> str:
             return f"{_scheme(random)}{random.choice(SHORTENERS)}/{_token(random, 7)}"
         case "chat":
             return _scheme(random) + random.choice(["wa.me/", "t.me/"]) + _token(random, 9)
+        case "host":
+            return _sender_host(name, random)
         case "site":
             return _link(_sender_host(name, random), random)
         case "fake":
@@ -61,6 +63,7 @@ def fill(slot: str, random: Random) -> str:
 
 
 def _sender_host(name: str, random: Random) -> str:
+    name = name or _syllables(random)
     if random.random() < 0.2:
         # Senders often keep a clipped domain for their messages.
         name = (name[0] + re.sub("[aeiou]", "", name[1:]))[: random.randint(3, 6)]
