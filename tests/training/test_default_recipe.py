@@ -29,6 +29,13 @@ def test_each_method_learns_unseen_templates(written, method, least):
     assert np.mean(verdicts == unseen.spam) > least
 
 
+def test_hmm_alone_scores_one_stretch_as_it_did_when_its_threshold_was_set(written):
+    model, texts = train(written, Recipe(method="hmm")), held_out_templates().texts
+    for start in range(0, len(texts), 20):
+        words = model.explain(" ".join(texts[start : start + 20])).words
+        assert "f" not in "".join(word.state[0] for word in words).strip("f")
+
+
 def test_same_corpus_and_seed_give_the_same_bytes(written):
     assert train(written).to_bytes() == train(written).to_bytes()
     assert train(written).id != train(written, Recipe(seed=1)).id

@@ -17,8 +17,9 @@ from smsift.training.default.pipeline import FAMILIAR_WEIGHT
 from smsift.training.default.weights import Table
 
 # How far past the threshold, in log-odds, a label pushes its message. The less the root knows of
-# the traffic, the wider it takes to outweigh the root's own opinions.
-MARGINS = (3.0, 9.0, 18.0)
+# the traffic, the wider it takes to outweigh the root's own opinions. Wider still, few labels could
+# not vouch for the result.
+MARGINS = (3.0, 9.0)
 SHARES = (1.0, 0.75, 0.5, 0.25)
 CAUTIONS = np.linspace(0, 6, 61) ** 2  # log-odds taken from all that reads like the traffic
 CAUTION_EXAMPLES = 10_000
@@ -53,21 +54,19 @@ def learn(learner: Learner, max_fpr: float) -> tuple[Learner, float]:
 
 
 def _allowed_doses(learner: Learner, reader: Learner, limits: Limits) -> Iterator[Dose]:
-    """Try wider margins for as long as they gain more, and leave out doses far from the best."""
+    """Leave out those that gain far less than an earlier one, as to check the limits is slow."""
     caution_rises = reader.out_of_fold(_caution)
     costs, spam = learner.costs * learner.examples.real, learner.examples.spam
     before, most = costs @ learner.wrong, 0.0
     for margin in MARGINS:
         lesson_rises = reader.out_of_fold(partial(_lesson, margin=margin))
-        common, narrower = commonness(learner, reader.leads + lesson_rises), most
+        common = commonness(learner, reader.leads + lesson_rises)
         for share, caution in itertools.product(SHARES, CAUTIONS.tolist()):
             leads = reader.leads + share * lesson_rises + caution * caution_rises
             gain = before - costs @ ((leads >= 0) != spam)
             if gain > GAIN_KEPT * most and limits.allow(leads, common):
                 most = max(most, gain)
                 yield Dose(gain, margin, share, caution)
-        if most == narrower > 0:
-            return
 
 
 def _reading_the_labels(learner: Learner) -> Learner:
