@@ -1,4 +1,6 @@
 import string
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from smsift.training.adaptation.limits import reach
 from smsift.training.adaptation.selection import commonness
 from smsift.training.corpus import Corpus
 from smsift.training.default.calibration import log_odds
+from smsift.training.default.weights import Weights
 from smsift.training.starter.templates import all_templates, held_out_templates, write_all
 
 CIPHER = str.maketrans(string.ascii_lowercase, "uzxqojvwykgfhbidpcmlenrsat")
@@ -33,6 +36,19 @@ def test_corrections_of_one_label_are_learned_without_forgetting():
     model = adapt(root, labelled(reported, True))
     assert held(model, [*reported, campaign.format("family")]).all()
     assert np.mean(held(model, unseen.texts) != held(root, unseen.texts)) < 0.01
+
+
+def test_ham_held_for_the_words_around_its_link_is_freed_by_one_report():
+    root = Model.starter()
+    whole = replace(Weights.of(root), lure_cost=None).to_model(root.header)
+    corpus = held_out_templates()
+    codes = corpus.take([each == "code" for each in corpus.categories]).texts
+    texts = [" ".join([*codes[:2], text]) for text in corpus.take(corpus.spam).texts]
+    reported = list(compress(texts, held(root, texts) & ~held(whole, texts)))[:10]
+    assert len(reported) == 10
+
+    for each in (reported[:1], reported):
+        assert not held(adapt(root, labelled(each, False)), each).any()
 
 
 def test_traffic_keeps_reports_from_teaching_that_its_language_is_spam():

@@ -25,10 +25,10 @@ class WrittenHam:
         self._rows = ~learner.examples.real & np.isin(learner.categories, ["code", "notice"])
         leads = learner.leads[self._rows]
         self._line = np.quantile(leads, 1 - UNSEEN_HELD) if len(leads) else 0
+        self._allowed = np.sum(leads > self._line) + WRITTEN_HELD * len(leads)
 
     def spared(self, leads: Values) -> bool:
-        over = np.sum(leads[self._rows] > self._line)
-        return bool(over <= (UNSEEN_HELD + WRITTEN_HELD) * self._rows.sum())
+        return bool(np.sum(leads[self._rows] > self._line) <= self._allowed)
 
 
 class Limits:
