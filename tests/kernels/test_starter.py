@@ -97,7 +97,7 @@ def test_lure_pasted_into_a_login_code_is_judged_alone(layout):
     assert {word.state for word in explanation.words if word.text == "expires"} == {"filler"}
 
 
-@pytest.mark.parametrize("code", [CODE, "Hello! Your Kormo verification code is 823 815"])
+@pytest.mark.parametrize("code", [CODE, "To finish signing in, enter 730 164"])
 @pytest.mark.parametrize(
     "ending",
     ["Not you? Visit kormo.io/security", "@kormo.com #482913", "Stay safe: kormo.net/fraud"],
