@@ -4,7 +4,7 @@
 # cost for each change of state.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint8_t
 
 from smsift.kernels.viterbi cimport Paths, Transitions, advance
 
@@ -120,3 +120,14 @@ cdef inline int next_edge(Body body, int row) noexcept nogil:
     while row < body.end and covers(body, row) == inside:
         row += 1
     return row
+
+
+cdef inline int64_t sum_over(Body body, const int64_t* totals) noexcept nogil:
+    """Add up the body's rows, given the total before each row."""
+    cdef int64_t total = 0
+    cdef int start = body.start, end
+    while start < body.end:
+        end = next_edge(body, start)
+        total += totals[end] - totals[start]
+        start = next_edge(body, end)
+    return total

@@ -124,7 +124,7 @@ cdef class CombinedScorer:
         cdef uint32_t[LINK_ROWS * ROW] rows
         cdef int index, row, start, end = 0
         cdef Sums sums
-        states = ["filler"] * tokens.count
+        inside = np.zeros(tokens.count, np.bool_)
         centroids, emissions = np.zeros((2, tokens.count))
         for index in range(tokens.count):
             start = end
@@ -134,11 +134,10 @@ cdef class CombinedScorer:
                     sums = _sums(&self.table[0], rows + ROW * (row - start))
                     centroids[index] += sums.centroid
                     emissions[index] += sums.emission
-                    states[index] = "body"
+                    inside[index] = True
         weights = self.centroid_scale * f.length_scale(body.rows) * centroids
-        if "body" in states:
+        if tokens.count:
             # A lure's words share the cost of judging it alone.
-            inside = np.array(states) == "body"
             weights[inside] += (nearer_spam - weights.sum()) / inside.sum()
         if body.gain and emissions.sum():
             # The body's words share its gain, and with it the cost of entering and leaving.
@@ -147,6 +146,7 @@ cdef class CombinedScorer:
             weights *= self.second.share
             if not self._is_strange(tokens, body):
                 weights += self.second.by_token(tokens, one.spans[0].data, body)
+        states = np.where(inside, "body", "filler").tolist()
         return list(zip(words(text), states, weights.tolist()))
 
     cdef Tokenizer _borrow(self):
@@ -172,8 +172,9 @@ cdef class CombinedScorer:
         """Find the body, and say how much nearer it is to the spam centroid, in log-odds."""
         # The tokenizer is done with its scratch space, which has room for two numbers a row.
         cdef int64_t* totals = <int64_t*>tokens.scratch
+        body[0] = self._decode(tokens, totals)
         # The squared distances to two centroids differ by a linear function of the features.
-        cdef double nearer_spam = self.centroid_scale * self._decode(tokens, body, totals)
+        cdef double nearer_spam = self.centroid_scale * hmm.sum_over(body[0], totals)
         nearer_spam *= f.length_scale(body.rows)
         if self.lure_cost == INFINITY:
             return nearer_spam
@@ -184,10 +185,8 @@ cdef class CombinedScorer:
             return alone
         return nearer_spam
 
-    cdef inline int64_t _decode(
-        self, const Tokens* tokens, hmm.Body* body, int64_t* totals
-    ) noexcept nogil:
-        """Run Viterbi, and return the sum of the body's centroid weights."""
+    cdef inline hmm.Body _decode(self, const Tokens* tokens, int64_t* totals) noexcept nogil:
+        """Run Viterbi, and leave in `totals` the sum of the centroid weights before each row."""
         cdef const int32_t* table = &self.table[0]
         cdef const Token* token = tokens.items
         cdef const Token* stop = token + tokens.count
@@ -211,13 +210,7 @@ cdef class CombinedScorer:
                 totals[row + 1] = total
                 hmm.extend(&trellis, row, sums.emission)
                 row += 1
-        body[0] = hmm.trace_back(&trellis, row)
-        total, row = 0, body.start
-        while row < body.end:
-            count = hmm.next_edge(body[0], row)
-            total += totals[count] - totals[row]
-            row = hmm.next_edge(body[0], count)
-        return total
+        return hmm.trace_back(&trellis, row)
 
     cdef inline double _assess(
         self, Tokenizer tokenizer, Texts batch, Py_ssize_t index, uint32_t* findings

@@ -74,6 +74,11 @@ class Learner:
         return np.not_equal(self.leads >= 0, self.examples.spam)
 
     @property
+    def passing_ham(self) -> Labels:
+        """Mark the labelled ham that is not held."""
+        return self.examples.real & ~self.examples.spam & ~self.wrong
+
+    @property
     def costs(self) -> Values:
         """Price a mistake on each example."""
         return self.examples.weights * np.where(self.examples.spam, 1, HELD_HAM_COST)

@@ -35,10 +35,10 @@ class Limits:
     """Those of a general change."""
 
     def __init__(self, learner: Learner, max_fpr: float) -> None:
-        examples, was_held = learner.examples, learner.leads >= 0
-        ham = examples.real & ~examples.spam
+        examples = learner.examples
         self._max_fpr, self._weights = max_fpr, examples.weights
-        self._passing_ham, self._held_ham = ham & ~was_held, ham & was_held
+        self._passing_ham = learner.passing_ham
+        self._held_ham = examples.real & ~examples.spam & learner.wrong
         self._passing_weights = examples.weights[self._passing_ham]
         self._written_ham = WrittenHam(learner)
         self._written_spam = ~examples.real & examples.spam

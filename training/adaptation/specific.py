@@ -20,7 +20,7 @@ HAM_HELD = 0.002  # share of the labelled ham that may be newly held, out of fol
 def change(learner: Learner) -> Table:
     """Give the correction, weakened if it spills over onto labelled or written ham."""
     examples, leads = learner.examples, learner.leads
-    ham, written = examples.real & ~examples.spam & (leads < 0), WrittenHam(learner)
+    ham, written = learner.passing_ham, WrittenHam(learner)
     rises = learner.out_of_fold(_correction) if ham.any() else np.zeros(len(ham))
     # One message is forgiven, so that a single wrong label cannot undo every correction.
     allowed = HAM_HELD * examples.weights[ham].sum() + 1
